@@ -1,0 +1,1 @@
+"""The box: player, hardware adapters, store, sync and simulator."""

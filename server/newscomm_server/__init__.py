@@ -1,0 +1,1 @@
+"""The workstation side: intake, analysis, library and each box's outbox."""

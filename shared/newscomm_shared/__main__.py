@@ -1,0 +1,5 @@
+import sys
+
+from newscomm_shared.cli import main
+
+sys.exit(main())

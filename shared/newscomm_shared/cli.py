@@ -1,0 +1,87 @@
+"""The `newscomm` command. It imports only the subcommand that was asked for."""
+
+import argparse
+import json
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TypeAlias
+
+from newscomm_shared.errors import NewsCommError
+
+# Each module has `configure(parser)`, which adds its arguments and sets `run`.
+COMMANDS = {
+    "analyze": ("newscomm_server.commands.analyze", "show the pauses, speakers and jumps of audio files"),
+    "server": ("newscomm_server.commands.server", "run the library on a workstation"),
+    "device": ("newscomm_device.commands", "run, sync or simulate a box"),
+    "demo": ("newscomm_server.commands.demo", "try a server and a simulated box together"),
+}
+
+Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Run = Callable[[argparse.Namespace], int | None]
+
+
+def add_command(commands: Subcommands, name: str, run: Run, *, side: str) -> argparse.ArgumentParser:
+    """Add a subcommand that works in one side's home. The docstring of `run` is its help."""
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.add_argument(
+        "--home",
+        type=lambda text: Path(text).expanduser().absolute(),
+        default=os.environ.get(f"NEWSCOMM_{side.upper()}_HOME") or _usual_home(side),
+        help=f"the folder of the {side}'s settings and data (default: %(default)s)",
+    )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def _usual_home(side: str) -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("newscomm") / side
+
+
+def print_json(**fields: object) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def clock(seconds: float) -> str:
+    """Return a time as 4:05 or 1:04:05."""
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(prog="newscomm", description="Radio, podcasts and books, by thumb.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    logging.basicConfig(format="%(message)s")
+    for package in ("newscomm_device", "newscomm_server"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        for name, (module, summary) in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:
+                import_module(module).configure(command)
+        args = parser.parse_args(words)
+        return args.run(args) or 0
+    except ModuleNotFoundError as error:
+        extra = "device" if words[0] == "device" else "server"
+        return _fail(f"{error.name} is not installed; in NewsComm's folder, run: pip install '.[{extra}]'")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except NewsCommError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 130
+
+
+def _fail(message: str) -> int:
+    print(f"newscomm: {message}", file=sys.stderr)
+    return 1

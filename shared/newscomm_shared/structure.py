@@ -1,0 +1,47 @@
+"""What the server found in one recording. Times are seconds on the timeline of its Opus file."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from newscomm_shared.document import Document
+from newscomm_shared.shapes import ShapeError
+
+
+class Span(NamedTuple):
+    start_s: float
+    end_s: float
+
+
+class Turn(NamedTuple):
+    start_s: float
+    end_s: float
+    speaker: str
+
+
+class Chapter(NamedTuple):
+    start_s: float
+    title: str
+
+
+class Point(NamedTuple):
+    """A place to land. Salience runs from 0 (a breath) to 1 (surely a new story)."""
+
+    time_s: float
+    salience: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Structure(Document):
+    FORMAT = "newscomm-structure"
+
+    duration_s: float
+    points: tuple[Point, ...] = ()
+    pauses: tuple[Span, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    chapters: tuple[Chapter, ...] = ()
+
+    def __post_init__(self) -> None:
+        times_s = [0, *(point.time_s for point in self.points), self.duration_s]
+        if any(later < earlier for earlier, later in pairwise(times_s)):
+            raise ShapeError("must be in order and inside the recording", "points")

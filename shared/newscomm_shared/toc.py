@@ -1,0 +1,62 @@
+"""The table of contents: what one box should hold, in play order."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from newscomm_shared.document import Document
+from newscomm_shared.shapes import ShapeError
+from newscomm_shared.usage import Listening
+
+Kind = Literal["updatable", "series"]
+
+# Places in a box's exchange folder.
+OUTBOX, TOC_FILE, MEDIA = "outbox", "toc.json", "media"
+INBOX, USAGE_FILE = "inbox", "usage.json"
+
+AUDIO_RATE = 24_000  # Of every Opus file, which is also mono.
+
+
+@dataclass(frozen=True)
+class MediaFile:
+    """An immutable file, named by its SHA-256. No other name is accepted, so none can be a path."""
+
+    name: str
+    size: int
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[0-9a-f]{64}\.[a-z]{1,8}", self.name):
+            raise ShapeError(f"is {self.name!r:.80}; use a SHA-256 and a suffix", "name")
+
+    @property
+    def sha256(self) -> str:
+        return self.name[:64]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One recording. Its `files` are listed by role."""
+
+    id: str
+    source: str
+    kind: Kind
+    title: str
+    duration_s: float
+    files: dict[str, MediaFile]
+
+    def __post_init__(self) -> None:
+        if not self.files.keys() >= {"audio", "structure"}:
+            raise ShapeError("must list audio and structure", "files")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Toc(Document):
+    FORMAT = "newscomm-toc"
+
+    library: str
+    generation: int
+    entries: tuple[Entry, ...] = ()
+    # What the server knows of these entries, and the highest counter it has seen from this box:
+    # a reflashed or restored card takes up from both.
+    usage: dict[str, Listening] = field(default_factory=dict)
+    counter: int = 0

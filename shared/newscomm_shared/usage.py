@@ -1,0 +1,59 @@
+"""What a box's listener has done: a cumulative snapshot, so that any exchange may be repeated."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from newscomm_shared.document import Document
+from newscomm_shared.structure import Span
+
+Verdict = Literal["none", "heard", "dropped"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listening:
+    """One recording's usage. `counter` orders changes, because the box has no clock."""
+
+    counter: int = 0
+    position_s: float = 0.0
+    verdict: Verdict = "none"
+    kept: bool = False
+    heard: tuple[Span, ...] = ()
+    bookmarks_s: tuple[float, ...] = ()
+
+    def merged(self, other: "Listening") -> "Listening":
+        """The later position and verdict win; heard ranges and bookmarks only grow."""
+        later = max(self, other, key=lambda one: (one.counter, one.position_s, one.verdict, one.kept))
+        return replace(
+            later,
+            heard=join_spans(self.heard + other.heard),
+            bookmarks_s=tuple(sorted({*self.bookmarks_s, *other.bookmarks_s})),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage(Document):
+    FORMAT = "newscomm-usage"
+
+    recordings: dict[str, Listening] = field(default_factory=dict)
+    # The newest TOC that the box has obeyed, so that a restored server can count on past it.
+    library: str = ""
+    generation: int = 0
+    holding: tuple[str, ...] = ()
+    free_bytes: int | None = None
+
+
+def merge_listenings(ours: Mapping[str, Listening], theirs: Mapping[str, Listening]) -> dict[str, Listening]:
+    """Absence never erases, and neither order nor repetition changes the result."""
+    return {**ours, **{key: one.merged(ours.get(key, one)) for key, one in theirs.items()}}
+
+
+def join_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Return the same time as sorted spans that do not touch."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and span.start_s <= joined[-1].end_s:
+            joined[-1] = Span(joined[-1].start_s, max(joined[-1].end_s, span.end_s))
+        elif span.end_s > span.start_s:
+            joined.append(span)
+    return tuple(joined)
