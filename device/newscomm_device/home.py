@@ -1,0 +1,37 @@
+"""Where a box keeps its files. Player and sync are separate processes, and each file has one writer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import sole_use
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings = root / "device.toml"
+        # Written by sync.
+        self.media = root / "media"
+        self.shelf = root / "shelf.json"
+        self.transit = root / "transit"
+        self.sync_status = root / "sync.json"
+        # Written by the player.
+        self.usage = root / "usage.json"
+        self.playing = root / "playing.txt"
+
+    @contextmanager
+    def player_running(self) -> Iterator[None]:
+        """Held by the player while it runs. It keeps out a second player, and protects what is playing."""
+        self.media.mkdir(exist_ok=True)
+        with sole_use(self.root, busy=f"a player is already running in {self.root}"), sole_use(self.media):
+            yield
+
+    def playing_now(self) -> str | None:
+        """Return the id of the current recording, if a player is running."""
+        try:
+            with sole_use(self.media, busy="a player is running"):
+                return None
+        except NewsCommError:
+            return self.playing.read_text(errors="replace").strip() if self.playing.exists() else None

@@ -1,0 +1,32 @@
+"""The recordings that are whole on this box, in play order."""
+
+import logging
+from dataclasses import dataclass
+
+from newscomm_device.home import Home
+from newscomm_shared.errors import FormatError, NewerFormatError
+from newscomm_shared.toc import Toc
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shelf(Toc):
+    """The last TOC, less what has not arrived, plus what may not be removed yet."""
+
+    FORMAT = "newscomm-shelf"
+
+    library: str = ""
+    generation: int = 0
+
+
+def load_shelf(home: Home) -> Shelf:
+    try:
+        return Shelf.load(home.shelf)
+    except FileNotFoundError:
+        return Shelf()
+    except NewerFormatError:
+        raise
+    except FormatError as error:
+        log.warning("%s; the next sync rebuilds it", error)
+        return Shelf()

@@ -1,0 +1,146 @@
+"""The steps of one sync, each of which is safe to cut off."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from newscomm_device.home import Home
+from newscomm_device.shelf import load_shelf
+from newscomm_device.sync.link import Link
+from newscomm_device.sync.settings import SyncSettings
+from newscomm_device.sync.shelving import batches, is_foreign, is_whole, reshelve
+from newscomm_device.sync.status import SyncStatus
+from newscomm_shared.errors import FormatError, NewsCommError
+from newscomm_shared.files import move_safely, sha256_of, sole_use
+from newscomm_shared.toc import TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc
+from newscomm_shared.usage import Usage
+
+RESERVE_BYTES = 20_000_000  # Left free, so that the player can always save its place.
+
+
+def sync(home: Home, settings: SyncSettings, *, adopt: bool = False) -> str:
+    """Run one exchange and return a sentence about it. `adopt` accepts another server's library."""
+    for folder in (home.media, home.transit):
+        folder.mkdir(exist_ok=True)
+    with sole_use(home.transit), TemporaryDirectory(prefix="newscomm") as scratch:
+        _report(home, SyncStatus("syncing"))
+        try:
+            outcome = _Exchange(home, Link(settings, Path(scratch)), Path(scratch)).run(adopt)
+        except (NewsCommError, OSError) as error:
+            _report(home, SyncStatus("failed", str(error)))
+            raise
+        _report(home, SyncStatus("done", outcome))
+        return outcome
+
+
+def _report(home: Home, status: SyncStatus) -> None:
+    with suppress(OSError):  # A full card must not stop the sync that would make room.
+        status.save(home.sync_status)
+
+
+def _files(entries: Iterable[Entry]) -> set[MediaFile]:
+    return {file for entry in entries for file in entry.files.values()}
+
+
+def _has_size(folder: Path, file: MediaFile) -> bool:
+    path = folder / file.name
+    return path.is_file() and path.stat().st_size == file.size
+
+
+def _is_intact(folder: Path, file: MediaFile) -> bool:
+    return _has_size(folder, file) and sha256_of(folder / file.name) == file.sha256
+
+
+class _Exchange:
+    def __init__(self, home: Home, link: Link, scratch: Path) -> None:
+        self.home, self.link, self.scratch = home, link, scratch
+        self.shelf = load_shelf(home)
+        self.held = {file.name for file in _files(self.shelf.entries) if _has_size(home.media, file)}
+
+    def run(self, adopt: bool) -> str:
+        before = self.shelf
+        try:
+            self.send_usage()
+            sent = True
+        except NewsCommError:
+            sent = False  # A server with a full disk can still hand out the news.
+        toc = self.fetch_toc()
+        if adopt:
+            self.shelf = replace(self.shelf, library=toc.library, generation=0)
+        self.fetch_recordings(toc)
+        if self.shelf != before or not sent:
+            self.send_usage()
+        if late := [entry for entry in toc.entries if not is_whole(entry, self.held)]:
+            raise NewsCommError(
+                f"{len(late)} of {len(toc.entries)} recordings did not arrive whole, such as "
+                f"{late[0].title!r}; the next sync tries again"
+            )
+        old, new = ({entry.id for entry in shelf.entries} for shelf in (before, self.shelf))
+        outcome = f"Synced: {len(new - old)} new, {len(old - new)} removed, {len(new)} on the box."
+        if is_foreign(self.shelf, toc):
+            outcome += " This is another library, so it may not remove anything; `sync --adopt` lets it."
+        return outcome
+
+    def send_usage(self) -> None:
+        try:
+            usage = Usage.load(self.home.usage)
+        except (FileNotFoundError, FormatError):
+            usage = Usage()  # Absence erases nothing on the server.
+        usage = replace(
+            usage,
+            library=self.shelf.library,
+            generation=self.shelf.generation,
+            holding=tuple(entry.id for entry in self.shelf.entries),
+            free_bytes=self.free_bytes(),
+        )
+        (self.scratch / USAGE_FILE).write_bytes(usage.to_bytes())
+        self.link.send_usage(self.scratch / USAGE_FILE)
+
+    def fetch_toc(self) -> Toc:
+        path = self.scratch / TOC_FILE
+        path.write_bytes(self.shelf.to_bytes())  # Nearly the same text, so rsync sends only the difference.
+        self.link.fetch_toc(path)
+        return Toc.from_bytes(path.read_bytes(), origin="the server's TOC")
+
+    def fetch_recordings(self, toc: Toc) -> None:
+        # A cut-off sync can leave whole files that the shelf does not list yet.
+        unlisted = [file for file in _files(toc.entries) if file.name not in self.held]
+        self.held |= {file.name for file in unlisted if _is_intact(self.home.media, file)}
+        self.shelve(toc)
+        for batch in batches(toc, self.held):
+            self.fetch_files({file for file in _files(batch) if file.name not in self.held})
+            self.shelve(toc)
+
+    def fetch_files(self, files: set[MediaFile]) -> None:
+        transit = self.home.transit
+        begun = [transit / file.name for file in files if (transit / file.name).exists()]
+        needed = sum(file.size for file in files) - sum(path.stat().st_size for path in begun)
+        if needed > self.free_bytes():
+            raise NewsCommError(f"the card is full: the next recording needs {needed / 1e6:.1f} MB")
+        self.link.fetch_media(sorted(file.name for file in files), transit)
+        for file in files:
+            if _is_intact(transit, file):
+                move_safely(transit / file.name, self.home.media / file.name)
+                self.held.add(file.name)
+            else:
+                (transit / file.name).unlink(missing_ok=True)
+        # A power cut can leave rubbish in a part file, so a resumed one gets a fresh try.
+        if again := {file for file in files if file.name not in self.held and transit / file.name in begun}:
+            self.fetch_files(again)
+
+    def shelve(self, toc: Toc) -> None:
+        """Publish what is playable, and only then delete what nothing lists."""
+        shelf = reshelve(self.shelf, toc, self.held, self.home.playing_now())
+        if shelf != self.shelf:
+            shelf.save(self.home.shelf)
+            self.shelf = shelf
+        wanted = {file.name for file in _files(shelf.entries + toc.entries)}
+        for path in [*self.home.media.iterdir(), *self.home.transit.iterdir()]:
+            if path.name not in wanted:
+                path.unlink()
+
+    def free_bytes(self) -> int:
+        return max(0, shutil.disk_usage(self.home.media).free - RESERVE_BYTES)

@@ -1,0 +1,54 @@
+"""Decide what stands on the shelf, given a TOC and the files that have arrived."""
+
+from collections.abc import Iterator, Set
+
+from newscomm_device.shelf import Shelf
+from newscomm_shared.toc import Entry, Toc
+
+BATCH_BYTES = 4_000_000  # Large enough that starting rsync is a small part of each call.
+
+
+def is_whole(entry: Entry, held: Set[str]) -> bool:
+    return all(file.name in held for file in entry.files.values())
+
+
+def is_foreign(shelf: Shelf, toc: Toc) -> bool:
+    return bool(shelf.entries) and toc.library != shelf.library
+
+
+def may_remove(shelf: Shelf, toc: Toc) -> bool:
+    return not shelf.entries or (toc.library == shelf.library and toc.generation >= shelf.generation)
+
+
+def reshelve(shelf: Shelf, toc: Toc, held: Set[str], playing: str | None) -> Shelf:
+    """An old revision or bulletin stays until its replacement is whole, and what is playing stays."""
+    obey = may_remove(shelf, toc)
+    old = {entry.id: entry for entry in shelf.entries if is_whole(entry, held)}
+    entries: dict[str, Entry] = {}
+    for entry in toc.entries:
+        if is_whole(entry, held) and (obey or entry.id not in old):
+            entries[entry.id] = entry
+        elif entry.id in old:
+            entries[entry.id] = old[entry.id]
+        elif entry.kind == "updatable":
+            entries = entries | {key: one for key, one in old.items() if one.source == entry.source} | entries
+    entries |= {key: one for key, one in old.items() if key not in entries and (key == playing or not obey)}
+    ruler = toc if obey else shelf
+    return Shelf(**vars(ruler) | {"entries": tuple(entries.values())})
+
+
+def batches(toc: Toc, held: Set[str]) -> Iterator[list[Entry]]:
+    """Group what is missing into rsync calls, news first. rsync sorts the files within a call."""
+    batch: list[Entry] = []
+    size = 0
+    for entry in sorted(toc.entries, key=lambda entry: entry.kind != "updatable"):
+        missing = sum(file.size for file in entry.files.values() if file.name not in held)
+        if not missing:
+            continue
+        if batch and (batch[-1].kind == "updatable" or size + missing > BATCH_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(entry)
+        size += missing
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""Find audio in the watch folders and take it into the library."""
