@@ -1,0 +1,1 @@
+"""Pauses, speaker turns and jump points, found from the sound alone."""

@@ -1,0 +1,1 @@
+"""From any audio file to level mono samples, and on to Opus."""

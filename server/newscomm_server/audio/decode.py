@@ -1,0 +1,176 @@
+"""Reading audio files: samples, tags and chapters."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain, groupby
+from pathlib import Path
+
+import av
+import ftfy
+import numpy as np
+from av.container import InputContainer
+
+from newscomm_server.audio.tape import Floats, Tape
+from newscomm_shared.errors import NewsCommError
+from newscomm_shared.structure import Chapter
+
+LONGEST_HOURS = 48
+_LOUDEST = 1000.0  # Float files may pass full scale, and damaged ones may hold anything.
+
+
+class AudioError(NewsCommError):
+    """The file itself is at fault. The message is the cause, without the path."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tags:
+    title: str = ""
+    album: str = ""
+    disc: int | None = None
+    track: int | None = None
+
+
+def read_tags(path: Path) -> Tags:
+    """Return the tags, without decoding. Absent or hopelessly garbled text is empty."""
+    with _open(path) as container:
+        # Ogg keeps its tags on the stream. Elsewhere the file's own come first.
+        found = chain(container.streams.audio[0].metadata.items(), container.metadata.items())
+        tags = {key.lower(): text for key, value in found if (text := _readable(value))}
+    return Tags(
+        title=tags.get("title", ""),
+        album=tags.get("album", ""),
+        disc=_number(tags.get("disc", "")),
+        track=_number(tags.get("track", "")),
+    )
+
+
+def read_chapters(path: Path, duration_s: float) -> tuple[Chapter, ...]:
+    """Return the publisher's chapters, less those that are empty or start past the end."""
+    with _open(path) as container:
+        titles = {
+            round(float(mark["start"] * mark["time_base"]), 3): _title(mark["metadata"])
+            for mark in container.chapters()
+            if mark["time_base"] and mark["end"] != mark["start"]
+        }
+    return tuple(Chapter(start_s, titles[start_s]) for start_s in sorted(titles) if 0 <= start_s < duration_s)
+
+
+def audio_hash(path: Path) -> str:
+    """Return the SHA-256 of the audio packets, which retagging leaves alone."""
+    digest = hashlib.sha256()
+    with _open(path) as container:
+        for packet in _packets(container):
+            if packet.size:
+                digest.update(memoryview(packet))
+    return digest.hexdigest()
+
+
+def decode(path: Path, tape: Tape, progress: Callable[[float], None]) -> None:
+    """Append all of a file's sound to `tape`, as mono. Headers are never trusted for the length."""
+    with _open(path) as container:
+        polarity = 1.0
+        for channels in _resampled(_frames(container, progress), tape.rate):
+            mono, polarity = _mix(np.nan_to_num(channels).clip(-_LOUDEST, _LOUDEST), polarity)
+            tape.append(mono)
+            if tape.duration_s > LONGEST_HOURS * 3600:
+                raise AudioError(f"longer than {LONGEST_HOURS} hours; split it into parts")
+    if not tape.length:
+        raise AudioError("damaged: none of its audio can be decoded")
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[InputContainer]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise AudioError(f"cannot be read: {error.strerror}") from None
+    with file:
+        head = os.pread(file.fileno(), 512, 0)
+        try:
+            # FFmpeg gets this one open file and no protocols, so a playlist can lead it nowhere.
+            container = av.open(file, "r", container_options={"protocol_whitelist": "none"})
+        except (av.FFmpegError, OSError):
+            raise AudioError(_what_instead(head)) from None
+        with container:
+            if not container.streams.audio:
+                raise AudioError("has no audio track")
+            yield container
+
+
+def _what_instead(head: bytes) -> str:
+    text = head.decode("utf-8-sig", "replace").strip().lower()
+    if not head:
+        return "an empty file"
+    if re.match(r"(<\?xml.*)?<(!doctype html|html|head|body)", text, re.DOTALL):
+        return "a web page, not audio"
+    if re.match(r"#extm3u|\[playlist\]|ffconcat|\w+://", text):
+        return "a playlist, not audio"
+    return "not audio, or too damaged to read"
+
+
+def _packets(container: InputContainer) -> Iterator["av.Packet[av.AudioStream]"]:
+    try:
+        yield from container.demux(container.streams.audio[0])
+    except (av.InvalidDataError, av.EOFError):
+        return  # A file that was cut off ends here.
+    except av.FFmpegError as error:
+        raise AudioError(f"cannot be read to its end: {error.strerror}") from None
+
+
+def _frames(container: InputContainer, progress: Callable[[float], None]) -> Iterator[av.AudioFrame]:
+    if container.streams.audio[0].codec_context is None:
+        raise AudioError("its audio is in a format that cannot be decoded")
+    container.streams.audio[0].codec_context.thread_count = 1
+    size = max(container.size, 1)
+    for count, packet in enumerate(_packets(container)):
+        if count % 1000 == 0 and packet.pos:
+            progress(min(packet.pos / size, 1))
+        with suppress(av.FFmpegError):  # One bad packet, such as a tag between joined MP3s.
+            yield from packet.decode()
+
+
+def _resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Floats]:
+    """Yield about a second at a time, as (one or two channels, samples). The format may change part-way."""
+    for _, run in groupby(frames, lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)):
+        first = next(run)
+        layout = "mono" if first.layout.nb_channels == 1 else "stereo"
+        resampler = av.AudioResampler("fltp", layout, rate, frame_size=rate)
+        try:
+            for frame in chain([first], run, [None]):
+                if frame is not None:
+                    frame.pts = None
+                for block in resampler.resample(frame):
+                    yield np.asarray(block.to_ndarray(), np.float32)
+        except av.FFmpegError as error:
+            raise AudioError(f"its audio cannot be converted: {error.strerror}") from None
+
+
+def _mix(channels: Floats, polarity: float) -> tuple[Floats, float]:
+    """Mix to mono, turning over a channel that would cancel the other. Returns its polarity too."""
+    if len(channels) == 1:
+        return channels[0], polarity
+    left, right = channels
+    shared, total = (left * right).sum(), (channels**2).sum() / 2
+    wanted = float(np.sign(shared)) if abs(shared) > total / 2 else polarity
+    # Turning over within 10 ms avoids a click.
+    turn = np.interp(np.arange(len(right)), [0, 240], [polarity, wanted]) if wanted != polarity else wanted
+    return np.asarray((left + right * turn) / 2, np.float32), wanted
+
+
+def _title(metadata: Mapping[str, str]) -> str:
+    return next((_readable(value) for key, value in metadata.items() if key.lower() == "title"), "")
+
+
+def _readable(tag: str) -> str:
+    text = " ".join(ftfy.fix_text(tag, uncurl_quotes=False).split())
+    return "" if "\N{REPLACEMENT CHARACTER}" in text or not text.strip("? ") else text
+
+
+def _number(tag: str) -> int | None:
+    """Read the 3 in `3` or `03/12`."""
+    match = re.match(r"\d{1,6}", tag)
+    return int(match[0]) if match else None

@@ -1,0 +1,88 @@
+"""Where the pretrained models come from. Each is fetched once; after that nothing needs the network."""
+
+import logging
+from importlib.metadata import distribution
+from pathlib import Path
+from zipfile import ZipFile
+
+from platformdirs import user_cache_path
+
+from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import sole_use, write_safely
+
+log = logging.getLogger(__name__)
+
+_SEGMENTER = (
+    "onnx-community/pyannote-segmentation-3.0",
+    "onnx/model_quantized.onnx",
+    "733a93b6473d019a773298e08cefa686894b1854",
+)
+# The makers publish the GE2E weights only in this wheel. Installing it would need a C compiler.
+_GE2E_WHEEL = (
+    "https://files.pythonhosted.org/packages/d9/b5/"
+    "d897d5de5b2123a1ad5d32e8e007d83f76582f5c32c60992577263bd7c7e/Resemblyzer-0.1.4-py3-none-any.whl"
+)
+_GE2E_SHA256 = "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f"
+
+
+class ModelError(NewsCommError):
+    """A model is missing and cannot be fetched. No recording is at fault."""
+
+    def __init__(self, name: str, error: Exception) -> None:
+        cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
+        super().__init__(f"cannot download the model {name}; check the network and try again ({cause})")
+
+
+def fetch_models() -> None:
+    """Make sure that every model of the analysis is on this machine."""
+    speech_detector()
+    segmenter()
+    voice_encoder()
+
+
+def hub_file(repo: str, filename: str, revision: str) -> Path:
+    """Return a file of the Hugging Face hub, downloading it if it is not in the hub's cache."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(repo, filename, revision=revision), str):
+        return Path(cached)
+    log.info("Downloading %s from %s (once)", filename, repo)
+    try:
+        return Path(hf_hub_download(repo, filename, revision=revision))
+    except Exception as error:  # The hub lets its HTTP client's errors through, and they share no base.
+        raise ModelError(f"{repo}/{filename}", error) from error
+
+
+def speech_detector() -> Path:
+    # Importing silero_vad would import torch, which takes longer than analysing a bulletin.
+    return Path(str(distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")))
+
+
+def segmenter() -> Path:
+    return hub_file(*_SEGMENTER)
+
+
+def voice_encoder() -> Path:
+    folder = user_cache_path("newscomm", ensure_exists=True)
+    path = folder / "ge2e-1.onnx"  # Count up when the graph changes.
+    with sole_use(folder):
+        if not path.exists():
+            log.info("Downloading and converting the voice encoder (once)")
+            wheel = _download(_GE2E_WHEEL, _GE2E_SHA256, folder)
+            from newscomm_server.analysis.ge2e import convert
+
+            with ZipFile(wheel) as archive:
+                write_safely(path, convert(archive.read("resemblyzer/pretrained.pt")))
+            wheel.unlink()
+    return path
+
+
+def _download(url: str, sha256: str, folder: Path) -> Path:
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    name = url.rpartition("/")[2]
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", name, folder, progressbar=True))
+    except (OSError, ValueError) as error:  # A wrong hash is a ValueError.
+        raise ModelError(name, error) from error

@@ -1,0 +1,97 @@
+"""All the work on one recording: decode, level, analyse, encode."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import soxr
+
+from newscomm_server.analysis import frames, networks
+from newscomm_server.analysis.fast import find_pauses_and_turns
+from newscomm_server.analysis.salience import grade_points
+from newscomm_server.audio.decode import AudioError, decode, read_chapters
+from newscomm_server.audio.encode import write_opus
+from newscomm_server.audio.level import Levelled
+from newscomm_server.audio.tape import blank_tape
+from newscomm_shared.structure import Structure
+from newscomm_shared.toc import AUDIO_RATE
+
+Progress = Callable[[float], None]
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+_DECODING = 0.1  # Its share of the work.
+
+
+def prepare(
+    path: Path, opus: Path, *, threads: int | None = None, progress: Progress | None = None
+) -> Structure:
+    """Write a file's sound to `opus`, levelled, and return its structure on the same timeline.
+
+    Every core is used unless `threads` says otherwise. `progress` is called on the caller's thread with
+    the share done; if it raises, the work stops. On any failure `opus` may be left incomplete.
+    """
+    with _opened(path, threads, progress) as (sound, work):
+        if sound.silent:
+            raise AudioError("silent from start to end")
+        encoding = work.pool.submit(write_opus, sound.blocks(), opus)
+        structure = _structure(path, sound, work)
+        encoding.result()
+        work.progress(1.0)
+        return structure
+
+
+def analyze(path: Path, *, threads: int | None = None, progress: Progress | None = None) -> Structure:
+    """Return the structure that `prepare` would, without encoding. Silence is no error here."""
+    with _opened(path, threads, progress) as (sound, work):
+        return _structure(path, sound, work)
+
+
+class _Work:
+    """Shares out the steps of the analysis among threads, and tells how far they are."""
+
+    def __init__(self, pool: Executor, progress: Progress) -> None:
+        self.pool, self.progress, self._done = pool, progress, _DECODING
+
+    def stage(self, share: float) -> networks.Spread:
+        start, span = self._done, share * (0.99 - _DECODING)
+        self._done += span
+
+        def spread(work: Callable[[_Job], _Result], jobs: Sequence[_Job], /) -> Iterator[_Result]:
+            for count, result in enumerate(self.pool.map(work, jobs)):
+                self.progress(start + span * count / len(jobs))
+                yield result
+
+        return spread
+
+
+@contextmanager
+def _opened(path: Path, threads: int | None, progress: Progress | None) -> Iterator[tuple[Levelled, _Work]]:
+    report = progress or (lambda share: None)
+    with ExitStack() as stack:
+        pool = ThreadPoolExecutor(threads or os.cpu_count())
+        # The tape closes first, which stops an encoder that is still reading it.
+        stack.callback(pool.shutdown, cancel_futures=True)
+        tape = stack.enter_context(blank_tape(AUDIO_RATE))
+        decode(path, tape, lambda share: report(share * _DECODING))
+        yield Levelled(tape), _Work(pool, report)
+
+
+def _structure(path: Path, sound: Levelled, work: _Work) -> Structure:
+    chapters = read_chapters(path, sound.duration_s)
+    networks.load()
+    with blank_tape(frames.RATE) as tape:
+        resampler = soxr.ResampleStream(AUDIO_RATE, frames.RATE, 1)
+        for block in sound.blocks():
+            tape.append(resampler.resample_chunk(block))
+        tape.append(resampler.resample_chunk(block[:0], last=True))
+        pauses, turns = find_pauses_and_turns(tape, work.stage)
+    return Structure(
+        duration_s=sound.duration_s,
+        points=grade_points(pauses, turns, chapters),
+        pauses=tuple(pauses),
+        turns=tuple(turns),
+        chapters=chapters,
+    )
