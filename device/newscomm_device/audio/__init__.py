@@ -1,0 +1,1 @@
+"""From Opus files to the sound card."""

@@ -1,0 +1,116 @@
+"""`newscomm device`. Each command imports what it needs, because imports take a Pi Zero seconds."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from newscomm_device.home import Home
+from newscomm_device.settings import Settings, first_settings
+from newscomm_shared.cli import add_command, clock, print_json
+from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import write_safely
+from newscomm_shared.settings import load_settings
+
+
+def configure(parser: ArgumentParser) -> None:
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    add_command(commands, "init", init, side="device").add_argument(
+        "--server", required=True, metavar="TARGET", help="an rsync location: the box's folder, or user@host:"
+    )
+    add_command(commands, "sync", sync, side="device").add_argument(
+        "--adopt", action="store_true", help="let a new server's library replace the recordings on this box"
+    )
+    add_command(commands, "run", run, side="device")
+    add_command(commands, "list", list_recordings, side="device").add_argument(
+        "--json", action="store_true", help="print one JSON object a line"
+    )
+    simulator = add_command(commands, "simulate", simulate, side="device")
+    simulator.add_argument("--keys", help='press these and exit, such as "wait:2 coarse-forward"')
+    simulator.add_argument("--record", type=Path, metavar="OUT.wav", help="write the sound to this file")
+
+
+def init(args: Namespace) -> None:
+    """make a box's folder and its settings"""
+    home, server = Home(args.home), args.server
+    if not server.strip():
+        raise NewsCommError("--server is empty; give the box's folder on the server, or user@host:")
+    if ":" not in server.partition("/")[0]:  # As in rsync, a colon before any slash names a host.
+        server = str(Path(server).expanduser().absolute())
+    home.media.mkdir(parents=True, exist_ok=True)
+    if not home.settings.exists():
+        write_safely(home.settings, first_settings(server).encode())
+    elif (present := _settings(home).sync.server) != server:
+        raise NewsCommError(f"{home.settings} already names the server {present}; edit sync.server there")
+    print(f"The box's settings are in {home.settings}.")
+
+
+def sync(args: Namespace) -> None:
+    """send usage to the server and fetch new recordings"""
+    from newscomm_device.sync import exchange
+
+    home = Home(args.home)
+    print(exchange.sync(home, _settings(home).sync, adopt=args.adopt))
+
+
+def run(args: Namespace) -> None:
+    """play, with the real buttons, display and sound card"""
+    from newscomm_device import daemon
+
+    home = Home(args.home)
+    daemon.run(home, _settings(home))
+
+
+def list_recordings(args: Namespace) -> None:
+    """list the playable recordings, in play order"""
+    from newscomm_device.journal import Journal
+    from newscomm_device.shelf import load_shelf
+
+    home = Home(args.home)
+    _settings(home)
+    shelf = load_shelf(home)
+    history = Journal(home).history.taking_up(shelf)
+    for entry in shelf.entries:
+        listening = history.of(entry.id)
+        if args.json:
+            print_json(
+                id=entry.id,
+                source=entry.source,
+                title=entry.title,
+                duration_s=entry.duration_s,
+                position_s=round(listening.position_s, 3),
+                verdict=listening.verdict,
+                kept=listening.kept,
+            )
+        else:
+            marks = [listening.verdict] * (listening.verdict != "none") + ["kept"] * listening.kept
+            place = f"{clock(listening.position_s)} of {clock(entry.duration_s)}"
+            print(f"{place:>18}  {entry.source}: {entry.title}", *(f"({mark})" for mark in marks))
+    if not (shelf.entries or args.json):
+        print("The box is empty. `newscomm device sync` fetches recordings.")
+
+
+def simulate(args: Namespace) -> None:
+    """play in this terminal, with a drawn display and keyboard keys"""
+    from newscomm_device.simulator import script
+    from newscomm_device.simulator.bench import on_the_bench
+
+    home = Home(args.home)
+    settings = _settings(home)
+    if args.keys is not None:
+        steps = script.parse(args.keys)
+        with on_the_bench(home, args.record) as bench:
+            for shown in script.perform(bench, steps):
+                print_json(**shown)
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        from newscomm_device.simulator.terminal import interact
+
+        with on_the_bench(home, args.record) as bench:
+            interact(bench, home, settings.audio)
+    else:
+        raise NewsCommError('the simulator needs a terminal, or a script such as --keys "wait:2 next"')
+
+
+def _settings(home: Home) -> Settings:
+    if not home.settings.exists():
+        raise NewsCommError(f"no box at {home.root}; make one with: newscomm device init --server TARGET")
+    return load_settings(home.settings, Settings)

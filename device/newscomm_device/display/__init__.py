@@ -1,0 +1,1 @@
+"""The 16x2 character display."""

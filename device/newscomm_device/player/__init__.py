@@ -1,0 +1,1 @@
+"""The player as a pure state machine: no files, threads or clocks."""

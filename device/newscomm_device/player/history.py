@@ -1,0 +1,50 @@
+"""The box's own record of listening, and how it takes up what the server remembers."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any
+
+from newscomm_device.shelf import Shelf
+from newscomm_shared.usage import Listening, Usage, merge_listenings
+
+UNTOUCHED = Listening()
+_choices = attrgetter("counter", "position_s", "verdict", "kept")
+
+
+@dataclass(frozen=True, kw_only=True)
+class History(Usage):
+    """Stored as usage. Other readers ignore the two added keys."""
+
+    counter: int = 0
+    acknowledged: int = 0  # The server had every change up to this counter.
+
+    def of(self, recording: str) -> Listening:
+        return self.recordings.get(recording, UNTOUCHED)
+
+    def noting(self, recording: str, **changes: Any) -> "History":
+        counter = self.counter + 1
+        listening = replace(self.of(recording), counter=counter, **changes)
+        return replace(self, counter=counter, recordings={**self.recordings, recording: listening})
+
+    def taking_up(self, shelf: Shelf, *, in_use: Collection[str] = ()) -> "History":
+        """Learn what the server knows, and forget what only the server still needs."""
+        fresh = {key: one for key, one in self.recordings.items() if one.counter > self.acknowledged}
+        counter = max((self.counter, *(one.counter for one in fresh.values())))
+        # Only this box counts, so a server that is ahead of it means that the card was rewound.
+        # What the server has yet to acknowledge then moves past everything that it has seen.
+        if shelf.counter > counter or any(_loses(one, shelf.usage.get(key)) for key, one in fresh.items()):
+            fresh = {key: replace(one, counter=one.counter + shelf.counter) for key, one in fresh.items()}
+        merged = merge_listenings({**self.recordings, **fresh}, shelf.usage)
+        wanted = {*in_use, *(entry.id for entry in shelf.entries)}
+        return History(
+            recordings={
+                key: one for key, one in merged.items() if key in wanted or one.counter > shelf.counter
+            },
+            counter=max(counter, shelf.counter, *(one.counter for one in merged.values())),
+            acknowledged=shelf.counter,
+        )
+
+
+def _loses(ours: Listening, theirs: Listening | None) -> bool:
+    return theirs is not None and _choices(ours.merged(theirs)) != _choices(ours)

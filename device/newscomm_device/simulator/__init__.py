@@ -1,0 +1,1 @@
+"""The real daemon on mock pins and an emulated display."""

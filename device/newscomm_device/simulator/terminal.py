@@ -1,0 +1,101 @@
+"""The box in a terminal: a drawn display, and the keyboard for buttons."""
+
+import curses
+import logging
+import subprocess
+import sys
+import textwrap
+import threading
+import time
+from collections import deque
+from contextlib import closing, suppress
+
+from newscomm_device.audio.speaker import Speaker
+from newscomm_device.display.screen import COLUMNS
+from newscomm_device.home import Home
+from newscomm_device.player.messages import Key
+from newscomm_device.settings import AudioSettings
+from newscomm_device.simulator.bench import Bench
+
+log = logging.getLogger(__name__)
+
+KEYBOARD = {
+    ord(" "): Key.PLAY,
+    ord("r"): Key.RESTART,
+    curses.KEY_LEFT: Key.FINE_BACK,
+    curses.KEY_RIGHT: Key.FINE_FORWARD,
+    curses.KEY_DOWN: Key.COARSE_BACK,
+    curses.KEY_UP: Key.COARSE_FORWARD,
+    ord("p"): Key.PREVIOUS,
+    ord("n"): Key.NEXT,
+    ord("k"): Key.KEEP,
+    ord("d"): Key.DROP,
+}
+LEGEND = """\
+space  play or pause    r      restart
+left   fine back        right  fine forward
+down   coarse back      up     coarse forward
+p      previous         n      next
+k      keep             d      drop
+s      sync             q      quit"""
+REDRAW_MS = 50
+
+
+class Messages(logging.Handler):
+    """Holds the latest log lines, which would otherwise scribble over the drawing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: deque[str] = deque(maxlen=4)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(self.format(record))
+
+
+def interact(bench: Bench, home: Home, audio: AudioSettings) -> None:
+    root, messages = logging.getLogger(), Messages()
+    usual, root.handlers = root.handlers, [messages]
+    try:
+        with closing(Speaker(bench.box.renderer, audio, mime=True, tap=bench.record)):
+            curses.wrapper(_loop, bench, home, messages)
+    finally:
+        root.handlers = usual
+
+
+def _loop(window: curses.window, bench: Bench, home: Home, messages: Messages) -> None:
+    with suppress(curses.error):  # Some terminals can do neither.
+        curses.use_default_colors()
+        curses.curs_set(0)
+    window.timeout(REDRAW_MS)
+    while not bench.box.stopping and (code := window.getch()) != ord("q"):
+        if code in KEYBOARD:
+            bench.press(KEYBOARD[code])
+        elif code == ord("s"):
+            threading.Thread(target=_sync, args=[home], daemon=True).start()
+        bench.box.turn(time.monotonic())
+        _draw(window, bench, list(messages.lines))
+
+
+def _sync(home: Home) -> None:
+    """Run it as its own process, as on a real box, and in a session where ssh cannot ask at our terminal."""
+    done = subprocess.run(
+        [sys.executable, "-m", "newscomm_shared", "device", "sync", "--home", home.root],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        start_new_session=True,
+    )
+    log.info("%s", (done.stderr + done.stdout).strip())
+
+
+def _draw(window: curses.window, bench: Bench, messages: list[str]) -> None:
+    edge = "+" + "-" * (COLUMNS + 2) + "+"
+    lines = ["NewsComm", edge, *(f"| {row} |" for row in bench.display.screen), edge, ""]
+    lines += [*LEGEND.splitlines(), ""]
+    for message in messages:
+        lines += textwrap.wrap(message, max(window.getmaxyx()[1] - 3, 1))
+    window.erase()
+    with suppress(curses.error):  # A small window shows what fits.
+        for row, line in enumerate(lines):
+            window.addstr(row, 2, line)
+    window.refresh()
