@@ -1,6 +1,7 @@
 """Decide what stands on the shelf, given a TOC and the files that have arrived."""
 
 from collections.abc import Iterator, Set
+from dataclasses import replace
 
 from newscomm_device.shelf import Shelf
 from newscomm_shared.toc import Entry, Toc
@@ -31,10 +32,10 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], playing: str | None) -> She
         elif entry.id in old:
             entries[entry.id] = old[entry.id]
         elif entry.kind == "updatable":
-            entries = entries | {key: one for key, one in old.items() if one.source == entry.source} | entries
+            entries |= {k: one for k, one in old.items() if one.source == entry.source and k not in entries}
     entries |= {key: one for key, one in old.items() if key not in entries and (key == playing or not obey)}
     ruler = toc if obey else shelf
-    return Shelf(**vars(ruler) | {"entries": tuple(entries.values())})
+    return replace(Shelf(**vars(ruler)), entries=tuple(entries.values()))
 
 
 def batches(toc: Toc, held: Set[str]) -> Iterator[list[Entry]]:

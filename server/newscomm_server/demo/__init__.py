@@ -1,0 +1,1 @@
+"""A server and a simulated box, joined only through the public command."""

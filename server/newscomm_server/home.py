@@ -1,0 +1,54 @@
+"""The server's folder and its machine settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from newscomm_shared.settings import load_settings
+from newscomm_shared.shapes import ShapeError
+
+FIRST_SETTINGS = """\
+# Settings of this machine. NewsComm never rewrites this file; restart the server after a change.
+version = 1
+
+# A file is taken once it has not changed for this long.
+# settle_s = 3
+
+# Threads for analysis. The default is every core.
+# threads = 2
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    settle_s: float = 3.0
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.settle_s <= 3600:
+            raise ShapeError(f"is {self.settle_s:g}; use 0 to 3600", "settle_s")
+        if self.threads is not None and self.threads < 1:
+            raise ShapeError(f"is {self.threads}; use 1 or more", "threads")
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings_file = root / "server.toml"
+        self.database = root / "library.db"
+        self.incoming = root / "incoming"
+        self.media = root / "media"
+        self.drafts = root / "drafts"
+        self.boxes = root / "boxes"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.settings_file, Settings) if self.settings_file.exists() else Settings()
+
+    def create(self) -> None:
+        """Make whatever is missing, and change nothing that exists."""
+        watched = [self.incoming / name for name in ("radio", "podcasts", "books")]
+        for folder in (*watched, self.media, self.drafts, self.boxes):
+            folder.mkdir(parents=True, exist_ok=True)
+        if not self.settings_file.exists():
+            self.settings_file.write_text(FIRST_SETTINGS)

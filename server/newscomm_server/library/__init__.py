@@ -1,0 +1,1 @@
+"""The SQLite library and its store of hash-named media."""

@@ -1,0 +1,31 @@
+"""The immutable files that stages make and boxes fetch."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from newscomm_server.library.database import Library
+from newscomm_shared.files import move_safely, sha256_of
+from newscomm_shared.structure import Structure
+from newscomm_shared.toc import MediaFile
+
+
+def store(library: Library, draft: Path) -> MediaFile:
+    """Move a finished file into the store, under its hash."""
+    file = MediaFile(sha256_of(draft) + draft.suffix, draft.stat().st_size)
+    move_safely(draft, library.home.media / file.name)
+    return file
+
+
+def attach(library: Library, recording_id: str, files: Mapping[str, MediaFile]) -> None:
+    with library.change():
+        for role, file in files.items():
+            library.run("REPLACE INTO media VALUES (?, ?, ?, ?)", recording_id, role, file.name, file.size)
+
+
+def files_of(library: Library, recording_id: str) -> dict[str, MediaFile]:
+    rows = library.rows("SELECT role, name, size FROM media WHERE recording_id = ?", recording_id)
+    return {role: MediaFile(name, size) for role, name, size in rows}
+
+
+def structure_of(library: Library, recording_id: str) -> Structure:
+    return Structure.load(library.home.media / files_of(library, recording_id)["structure"].name)

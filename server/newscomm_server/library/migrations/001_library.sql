@@ -1,0 +1,81 @@
+-- One row. `revision` rises with each change that could alter a box's TOC.
+CREATE TABLE library (id TEXT NOT NULL, revision INTEGER NOT NULL);
+INSERT INTO library VALUES (lower(hex(randomblob(8))), 0);
+
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    origin TEXT NOT NULL UNIQUE,  -- where its recordings come from, such as radio/World Service
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL CHECK (kind IN ('news', 'podcast', 'book'))
+);
+
+-- A row exists once the recording is playable.
+CREATE TABLE recordings (
+    id TEXT NOT NULL UNIQUE,
+    arrival INTEGER PRIMARY KEY AUTOINCREMENT,
+    source_id INTEGER NOT NULL REFERENCES sources,
+    title TEXT NOT NULL,
+    duration_s REAL NOT NULL,
+    published REAL NOT NULL,  -- Unix time
+    name_key TEXT NOT NULL,   -- its file name, in natural order
+    track_key INTEGER,        -- disc and track, if tagged
+    place INTEGER NOT NULL DEFAULT 0  -- in its series
+);
+CREATE INDEX recordings_by_place ON recordings (source_id, place);
+CREATE INDEX recordings_by_date ON recordings (source_id, published);
+
+-- Audio hashes by which a recording is known again.
+CREATE TABLE aliases (alias TEXT PRIMARY KEY, recording_id TEXT NOT NULL REFERENCES recordings (id));
+
+CREATE TABLE media (
+    recording_id TEXT NOT NULL REFERENCES recordings (id),
+    role TEXT NOT NULL,
+    name TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    PRIMARY KEY (recording_id, role)
+) WITHOUT ROWID;
+CREATE INDEX media_by_name ON media (name);
+
+-- Originals. A path is bytes, because a file name need not be UTF-8.
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL UNIQUE,
+    source_id INTEGER NOT NULL REFERENCES sources,
+    stamp TEXT NOT NULL,
+    present INTEGER NOT NULL DEFAULT 1,
+    recording_id TEXT REFERENCES recordings (id),
+    opening TEXT  -- recognises a longer version of the same audio
+);
+CREATE INDEX files_by_recording ON files (recording_id);
+
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    stage TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
+    rank REAL NOT NULL,
+    due REAL NOT NULL,
+    state TEXT NOT NULL DEFAULT 'waiting' CHECK (state IN ('waiting', 'working', 'done', 'failed')),
+    attempts INTEGER NOT NULL DEFAULT 0,
+    progress REAL NOT NULL DEFAULT 0,
+    reason TEXT,
+    UNIQUE (stage, subject)
+);
+CREATE INDEX jobs_by_turn ON jobs (state, priority, due);
+
+CREATE TABLE boxes (
+    name TEXT PRIMARY KEY,
+    generation INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE listenings (
+    box TEXT NOT NULL REFERENCES boxes ON DELETE CASCADE,
+    recording_id TEXT NOT NULL,  -- may be unknown here: a box can restore a rebuilt library's history
+    listening TEXT NOT NULL,
+    counter INTEGER AS (json_extract(listening, '$.counter')) STORED,
+    position_s REAL AS (json_extract(listening, '$.position_s')) STORED,
+    verdict TEXT AS (json_extract(listening, '$.verdict')) STORED,
+    kept INTEGER AS (json_extract(listening, '$.kept')) STORED,
+    PRIMARY KEY (box, recording_id)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""Read what each listener has done, choose what their box should hold, and lay it out."""

@@ -1,0 +1,58 @@
+"""Each box's listening history, merged from the snapshots that it sends."""
+
+import json
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from newscomm_server.library.database import Library
+from newscomm_shared.document import LARGEST_BYTES
+from newscomm_shared.errors import FormatError
+from newscomm_shared.shapes import build
+from newscomm_shared.toc import INBOX, USAGE_FILE
+from newscomm_shared.usage import Listening, Usage, merge_listenings
+
+
+def inbox_file(library: Library, box: str) -> Path:
+    return library.home.boxes / box / INBOX / USAGE_FILE
+
+
+def read_inbox(library: Library, box: str) -> None:
+    path = inbox_file(library, box)
+    # A stolen box can leave a link or a pipe here.
+    with open(
+        path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
+    ) as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            raise FormatError(f"{path} is not a plain file")
+        usage = Usage.from_bytes(file.read(LARGEST_BYTES + 1), origin=path)
+    with library.transaction():
+        known = listenings(library, box, usage.recordings)
+        for recording_id, listening in merge_listenings(known, usage.recordings).items():
+            if listening != known.get(recording_id):
+                library.run(
+                    "REPLACE INTO listenings (box, recording_id, listening) VALUES (?, ?, ?)",
+                    *(box, recording_id, json.dumps(vars(listening))),
+                )
+        # After a restore from backup, the box has seen later TOCs than this library remembers.
+        library.run(
+            """UPDATE boxes SET generation = :seen + 1
+            WHERE name = :box AND generation < :seen AND :library = (SELECT id FROM library)""",
+            box=box,
+            seen=usage.generation,
+            library=usage.library,
+        )
+
+
+def listenings(library: Library, box: str, recording_ids: Iterable[str]) -> dict[str, Listening]:
+    rows = library.rows(
+        """SELECT recording_id, listening FROM listenings
+        WHERE box = ? AND recording_id IN (SELECT value FROM json_each(?))""",
+        *(box, json.dumps(list(recording_ids))),
+    )
+    return {recording_id: build(Listening, json.loads(text)) for recording_id, text in rows}
+
+
+def highest_counter(library: Library, box: str) -> int:
+    return int(library.value("SELECT coalesce(max(counter), 0) FROM listenings WHERE box = ?", box))

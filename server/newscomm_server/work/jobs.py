@@ -1,0 +1,119 @@
+"""A prioritised table of versioned stages. A job's subject is a file or a recording."""
+
+import time
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from newscomm_server.library.database import Library
+
+FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
+
+
+class Priority(IntEnum):
+    NEWS = 0
+    SERIES = 10
+
+
+class Stage(NamedTuple):
+    """`module` has `work(task)`, and only a worker imports it."""
+
+    name: str
+    version: int
+    module: str
+
+
+TAKE = Stage("take", 1, "newscomm_server.intake.take")
+STAGES = {stage.name: stage for stage in (TAKE,)}
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    stage: str
+    subject: str
+    attempts: int
+
+
+def enqueue(
+    library: Library, stage: Stage, subject: object, priority: int, *, rank: float = 0, delay_s: float = 0
+) -> None:
+    """Queue a job afresh. It gets a new id, so the outcome of an earlier run in progress is void."""
+    library.run(
+        "REPLACE INTO jobs (stage, subject, version, priority, rank, due) VALUES (?, ?, ?, ?, ?, ?)",
+        *(stage.name, str(subject), stage.version, priority, rank, time.time() + delay_s),
+    )
+
+
+def repeat(library: Library, job: Job, *, delay_s: float) -> None:
+    if row := library.row("SELECT priority, rank FROM jobs WHERE id = ?", job.id):
+        enqueue(library, STAGES[job.stage], job.subject, row["priority"], rank=row["rank"], delay_s=delay_s)
+
+
+def resume(library: Library) -> None:
+    """At start-up, queue what was cut off, what awaits a retry, and what an older stage did."""
+    with library.transaction():
+        library.run("UPDATE jobs SET state = 'waiting' WHERE state = 'working'")
+        library.run("UPDATE jobs SET due = 0 WHERE state = 'waiting' AND reason IS NOT NULL")
+        for stage in STAGES.values():
+            library.run(
+                """UPDATE jobs SET state = 'waiting', version = :version, attempts = 0
+                WHERE stage = :name AND version < :version""",
+                **stage._asdict(),
+            )
+
+
+_DUE = "SELECT id FROM jobs WHERE state = 'waiting' AND priority >= ? AND priority < ? AND due <= ?"
+
+
+def is_any_due(library: Library, priorities: range) -> bool:
+    return library.row(f"{_DUE} LIMIT 1", priorities.start, priorities.stop, time.time()) is not None
+
+
+def claim(library: Library, priorities: range) -> Job | None:
+    row = library.row(
+        f"""UPDATE jobs SET state = 'working', attempts = attempts + 1, progress = 0
+        WHERE id = ({_DUE} ORDER BY priority, rank, id LIMIT 1) RETURNING id, stage, subject, attempts""",
+        *(priorities.start, priorities.stop, time.time()),
+    )
+    return Job(*row) if row else None
+
+
+def in_progress(library: Library, priorities: range) -> Job | None:
+    row = library.row(
+        """SELECT id, stage, subject, attempts FROM jobs
+        WHERE state = 'working' AND priority >= ? AND priority < ?""",
+        *(priorities.start, priorities.stop),
+    )
+    return Job(*row) if row else None
+
+
+def finish(library: Library, job: Job) -> None:
+    library.run("UPDATE jobs SET state = 'done', progress = 1, reason = NULL WHERE id = ?", job.id)
+
+
+def fail(library: Library, job: Job, reason: str) -> None:
+    """The subject itself is at fault, so the job waits for it to change."""
+    library.run("UPDATE jobs SET state = 'failed', reason = ? WHERE id = ?", reason, job.id)
+
+
+def postpone(library: Library, job: Job, reason: str) -> None:
+    """The cause may pass (a full disk, no network), so the job is tried again, ever less often."""
+    due = time.time() + min(FIRST_RETRY_S * 2 ** min(job.attempts - 1, 20), LONGEST_RETRY_S)
+    library.run("UPDATE jobs SET state = 'waiting', reason = ?, due = ? WHERE id = ?", reason, due, job.id)
+
+
+def count_unfinished(library: Library) -> int:
+    """Count jobs that are running or about to, leaving out those that await a retry."""
+    return int(
+        library.value(
+            """SELECT count(*) FROM jobs
+            WHERE state = 'working' OR state = 'waiting' AND (reason IS NULL OR due <= ?)""",
+            time.time(),
+        )
+    )
+
+
+def first_obstacle(library: Library) -> str | None:
+    reason: str | None = library.value("SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL")
+    return reason
