@@ -29,7 +29,8 @@ _LOOKALIKES = str.maketrans(
 def compose(state: State, notice: str = "") -> Screen:
     """Show the title over the source and the time left. A notice takes the lower row."""
     if state.current is None or state.mode == "waiting":
-        return _row("Nothing new"), _row(notice or ("All heard" if state.entries else "Sync to load"))
+        why = "Some are damaged" if state.damaged else "All heard" if state.entries else "Sync to load"
+        return _row("Nothing new"), _row(notice or why)
     mark = "x" if state.listening.verdict == "dropped" else "*" if state.listening.kept else ""
     top = _row(state.current.title, mark)
     if notice:
