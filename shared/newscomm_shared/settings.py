@@ -25,7 +25,7 @@ def load_settings(path: Path, shape: type[T]) -> T:
         table = tomllib.loads(read_typed_file(path))
         version = table.pop("version", VERSION)
         if version != VERSION:
-            raise ShapeError(f"is {version!r}; this NewsComm reads version {VERSION}", "version")
+            raise ShapeError(f"is {version!r}; this NewsComm reads only: version = {VERSION}", "version")
         return build(shape, table, refuse_unknown_keys=True)
     except tomllib.TOMLDecodeError as error:
         raise NewsCommError(f'{path}: {error}; write each setting as name = "text" or name = 12') from None

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test test-install bench
+
+setup: .venv/.installed
+	@scripts/system-packages run
+
+.venv/.installed: pyproject.toml
+	@PYTHON=$(PYTHON) scripts/make-venv
+	@touch $@
+
+demo: setup
+	@$(BIN)/newscomm demo $(if $(AUDIO),--audio "$$AUDIO")
+
+test: setup
+	@scripts/system-packages test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n 2
+
+test-install: setup
+	scripts/check-installs
+
+bench: setup
+	@scripts/system-packages bench
+	$(BIN)/python -m benchmarks.analysis
