@@ -19,7 +19,7 @@ from newscomm_server.audio.tape import blank_tape
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import AUDIO_RATE
 
-Progress = Callable[[float], None]
+Progress = Callable[[float], object]
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _DECODING = 0.1  # Its share of the work.

@@ -8,15 +8,14 @@ from scipy import signal
 from newscomm_server.analysis.frames import FRAMES_PER_S, Indices, Spans, unit
 from newscomm_server.audio.tape import Floats
 
-POSSIBLE, SURE = 0.2, 0.7  # Of the segmenter's change score.
+POSSIBLE, SURE = 0.1, 0.85  # Of the segmenter's change score.
 SNAP = 35  # A change this many frames from a pause belongs to the pause.
-LONGEST_PIECE = 500
-PASSAGE_S = 8.0
-LEAST_PASSAGE_S = 1.5
-SAME_VOICE = 0.74  # Cosine of the prints of two passages.
-APART = 0.1
-SWITCH_COST, SWITCH_REWARD = 0.2, 0.1
-MID_PHRASE_COST = 0.1
+LONGEST_PIECE = 500  # Frames.
+PASSAGE_S = 4.0  # Pieces join a passage until it is this long, or the voice may have changed.
+LEAST_PASSAGE_S = 0.8  # A shorter one cannot found a voice.
+SAME_VOICE = 0.71  # Cosine of the prints of two passages.
+APART = 0.05  # How much more alike they must be if the segmenter is sure that they differ.
+SWITCH_COST, SWITCH_REWARD = 0.15, 0.05  # In seconds times cosine.
 _CHUNK = 400  # Passages grouped at once, so that time and memory grow with length and not its square.
 
 
@@ -40,7 +39,6 @@ def label_pieces(pieces: Spans, prints: Floats, change: Floats) -> Indices:
     weighted = prints * lengths_s[:, None]
     voices = _find_voices(weighted, lengths_s, scores)
     costs = np.interp(scores, [0, POSSIBLE, SURE, 1], [SWITCH_COST, SWITCH_COST / 2, 0, -SWITCH_REWARD])
-    costs[1:] += MID_PHRASE_COST * (pieces[1:, 0] == pieces[:-1, 1]) * (1 - scores[1:])
     labels = _likeliest(prints * np.minimum(lengths_s, 3)[:, None], voices, costs.astype(np.float32))
     _, firsts, labels = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[labels]

@@ -9,6 +9,7 @@ from newscomm_server.audio.tape import Floats
 SHORTEST_PAUSE = 15  # Frames. Shorter gaps are stop consonants.
 _SHORTEST_PHRASE = 12
 _QUIET_DB = 30  # This far under the nearby speech, a frame is silent whatever the networks say.
+_HINT = 0.1  # Without even this from Silero, what the segmenter hears is music.
 _LATEST = 20  # Silero notices a soft first sound up to this many frames late.
 
 
@@ -24,7 +25,11 @@ def find_phrases(speech: Floats, talk: Floats, loudness_db: Floats) -> Spans:
             voiced[start:stop] = True
     phrases: list[list[int]] = []
     for start, stop in runs(voiced):
-        if stop - start < _SHORTEST_PHRASE or talk[start:stop].max() < 0.5:
+        if (
+            stop - start < _SHORTEST_PHRASE
+            or talk[start:stop].max() < 0.5
+            or speech[start:stop].max() < _HINT
+        ):
             continue
         previous_stop = phrases[-1][1] if phrases else 0
         start = _onset(smooth_db, previous_stop, start)

@@ -1,6 +1,7 @@
 """Reading audio files: samples, tags and chapters."""
 
 import hashlib
+import mmap
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -8,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
+from typing import cast
 
 import av
 import ftfy
@@ -62,28 +64,26 @@ def read_chapters(path: Path, duration_s: float) -> tuple[Chapter, ...]:
 def audio_hash(path: Path) -> str:
     """Return the SHA-256 of the audio packets, which retagging leaves alone."""
     digest = hashlib.sha256()
-    with _open(path) as container:
-        for packet in _packets(container):
-            if packet.size:
-                digest.update(memoryview(packet))
+    for packet in _packets(path):
+        if packet.size:
+            digest.update(memoryview(packet))
     return digest.hexdigest()
 
 
-def decode(path: Path, tape: Tape, progress: Callable[[float], None]) -> None:
+def decode(path: Path, tape: Tape, progress: Callable[[float], object]) -> None:
     """Append all of a file's sound to `tape`, as mono. Headers are never trusted for the length."""
-    with _open(path) as container:
-        polarity = 1.0
-        for channels in _resampled(_frames(container, progress), tape.rate):
-            mono, polarity = _mix(np.nan_to_num(channels).clip(-_LOUDEST, _LOUDEST), polarity)
-            tape.append(mono)
-            if tape.duration_s > LONGEST_HOURS * 3600:
-                raise AudioError(f"longer than {LONGEST_HOURS} hours; split it into parts")
+    polarity = 1.0
+    for channels in _resampled(_frames(path, progress), tape.rate):
+        mono, polarity = _mix(np.nan_to_num(channels).clip(-_LOUDEST, _LOUDEST), polarity)
+        tape.append(mono)
+        if tape.duration_s > LONGEST_HOURS * 3600:
+            raise AudioError(f"longer than {LONGEST_HOURS} hours; split it into parts")
     if not tape.length:
         raise AudioError("damaged: none of its audio can be decoded")
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[InputContainer]:
+def _open(path: Path, offset: int = 0) -> Iterator[InputContainer]:
     try:
         file = path.open("rb")
     except OSError as error:
@@ -92,7 +92,8 @@ def _open(path: Path) -> Iterator[InputContainer]:
         head = os.pread(file.fileno(), 512, 0)
         try:
             # FFmpeg gets this one open file and no protocols, so a playlist can lead it nowhere.
-            container = av.open(file, "r", container_options={"protocol_whitelist": "none"})
+            options = {"protocol_whitelist": "none", "skip_initial_bytes": str(offset)}
+            container = av.open(file, "r", container_options=options)
         except (av.FFmpegError, OSError):
             raise AudioError(_what_instead(head)) from None
         with container:
@@ -112,23 +113,41 @@ def _what_instead(head: bytes) -> str:
     return "not audio, or too damaged to read"
 
 
-def _packets(container: InputContainer) -> Iterator["av.Packet[av.AudioStream]"]:
-    try:
-        yield from container.demux(container.streams.audio[0])
-    except (av.InvalidDataError, av.EOFError):
-        return  # A file that was cut off ends here.
-    except av.FFmpegError as error:
-        raise AudioError(f"cannot be read to its end: {error.strerror}") from None
+def _packets(path: Path) -> Iterator["av.Packet[av.AudioStream]"]:
+    offset = 0
+    while offset >= 0:
+        with _open(path, offset) as container:
+            try:
+                for packet in container.demux(container.streams.audio[0]):
+                    offset = packet.pos or offset
+                    yield packet
+            except (av.InvalidDataError, av.EOFError):
+                pass  # A file that was cut off ends here.
+            except av.FFmpegError as error:
+                if container.format.name != "ogg":
+                    raise AudioError(f"cannot be read to its end: {error.strerror}") from None
+            else:
+                return
+            # FFmpeg gives up on a chained Ogg file where its codec or channels change.
+            offset = _next_ogg_link(path, offset) if container.format.name == "ogg" else -1
 
 
-def _frames(container: InputContainer, progress: Callable[[float], None]) -> Iterator[av.AudioFrame]:
-    if container.streams.audio[0].codec_context is None:
-        raise AudioError("its audio is in a format that cannot be decoded")
-    container.streams.audio[0].codec_context.thread_count = 1
-    size = max(container.size, 1)
-    for count, packet in enumerate(_packets(container)):
+def _next_ogg_link(path: Path, offset: int) -> int:
+    """Return where the next stream's first page begins, or -1."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b"OggS\x00\x02", offset + 1)
+
+
+def _frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.AudioFrame]:
+    size = 0
+    for count, packet in enumerate(_packets(path)):
+        if packet.stream.codec_context is None:
+            raise AudioError("its audio is in a format that cannot be decoded")
+        if count == 0:
+            packet.stream.codec_context.thread_count = 1
+            size = cast(InputContainer, packet.stream.container).size
         if count % 1000 == 0 and packet.pos:
-            progress(min(packet.pos / size, 1))
+            progress(min(packet.pos / max(size, 1), 1))
         with suppress(av.FFmpegError):  # One bad packet, such as a tag between joined MP3s.
             yield from packet.decode()
 

@@ -19,9 +19,8 @@ def write_opus(blocks: Iterable[Floats], path: Path) -> None:
         path.open("wb") as file,
         av.open(file, "w", format="ogg", container_options={"fflags": "+bitexact"}) as container,
     ):
-        options = {"compression_level": str(_EFFORT), "vbr": "constrained"}
+        options = {"b": str(BIT_RATE), "compression_level": str(_EFFORT), "vbr": "constrained"}
         stream = container.add_stream("libopus", AUDIO_RATE, options, layout="mono", format="flt")
-        stream.bit_rate = BIT_RATE
         written = 0
         for block in blocks:
             frame = av.AudioFrame.from_ndarray(block[None], format="flt", layout="mono")

@@ -10,7 +10,7 @@ from scipy import ndimage, signal
 from newscomm_server.audio.tape import Floats, Tape
 
 TARGET_LUFS = -16.0
-CEILING = 0.75  # 2.5 dB of room for the overshoot of a lossy codec.
+CEILING = 0.7  # 3 dB of room for the overshoot of a lossy codec.
 SILENT_LUFS = -65.0
 _FRAMES_PER_S = 100
 _STEP = 10  # Frames in one step of the slow gain.
@@ -75,13 +75,17 @@ def _even_gain(momentary: Curve) -> Curve:
     """Return a gain per frame that brings quiet voices up, but not the noise between them."""
     # Closing bridges the gaps between words, yet keeps the edge where a quieter voice begins.
     crest = ndimage.grey_opening(ndimage.grey_closing(momentary, 25), 7)
-    trough = ndimage.grey_opening(momentary, 25)
     under = _overall_lufs(momentary) - crest
     # Speech rises and falls; hiss and hum do not.
-    wanted = (under < 10) | ((under < 32) & (crest - trough > 6))
+    syllables = ndimage.white_tophat(momentary, 25) > 6
+    wanted = (under < 10) | ((under < 32) & ndimage.grey_opening(ndimage.grey_closing(syllables, 25), 7))
     wanted[np.argmin(under)] = True
-    steps = np.arange(len(momentary))
-    gain_db = np.interp(steps, steps[wanted], under[wanted].clip(-30, 30))
+    # A pause takes the lower gain of the sounds on either side.
+    known = np.flatnonzero(wanted)
+    following = np.searchsorted(known, np.arange(len(wanted)))
+    nearby = ndimage.minimum_filter1d(under, 31)
+    beside = np.minimum(*(nearby[known.take(following - back, mode="clip")] for back in (0, 1)))
+    gain_db = np.where(wanted, under, beside).clip(-30, 30)
     gain_db = ndimage.uniform_filter1d(ndimage.minimum_filter1d(gain_db, 3), 3)
     return np.asarray(ndimage.uniform_filter1d(np.repeat(10 ** (gain_db / 20), _STEP), _STEP), np.float32)
 

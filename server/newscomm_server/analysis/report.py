@@ -1,0 +1,65 @@
+"""A structure in words for people, and in fields for programs."""
+
+from bisect import bisect_right
+from collections import defaultdict
+
+from newscomm_shared.cli import clock
+from newscomm_shared.jumps import COARSE, FINE, landings_s
+from newscomm_shared.structure import Structure
+
+MOST_PLOTTED = 20
+_MOST_VOICES = 8
+
+
+def fields(structure: Structure) -> dict[str, object]:
+    return {
+        "duration_s": round(structure.duration_s, 3),
+        "chapters": [chapter._asdict() for chapter in structure.chapters],
+        "pauses": structure.pauses,
+        "turns": structure.turns,
+        "points": structure.points,
+        "coarse_jumps_s": [round(time_s, 3) for time_s in landings_s(structure, COARSE)],
+        "fine_jumps_s": [round(time_s, 3) for time_s in landings_s(structure, FINE)],
+    }
+
+
+def talk_times_s(structure: Structure) -> dict[str, float]:
+    """Return how long each voice talks, the longest first."""
+    times_s: dict[str, float] = defaultdict(float)
+    for start_s, end_s, speaker in structure.turns:
+        times_s[speaker] += end_s - start_s
+    return dict(sorted(times_s.items(), key=lambda item: -item[1]))
+
+
+def summary(title: str, structure: Structure) -> str:
+    lines = [f"{title} ({clock(structure.duration_s)})"]
+    if voices := talk_times_s(structure):
+        counts = _many(len(voices), "voice"), _many(len(structure.turns), "turn")
+        talk = [f"{speaker} {clock(time_s)}" for speaker, time_s in voices.items()]
+        if len(talk) > _MOST_VOICES:
+            talk[_MOST_VOICES:] = [f"and {len(talk) - _MOST_VOICES} more"]
+        lines.append(f"  {', '.join(counts)}, {_many(len(structure.pauses), 'pause')}")
+        lines.append(f"  Talk time: {', '.join(talk)}")
+    else:
+        lines.append("  No speech found")
+    if structure.chapters:
+        lines.append("  Chapters:")
+        lines += [f"  {clock(start_s):>9}  {name}".rstrip() for start_s, name in structure.chapters]
+    if fine_s := landings_s(structure, FINE):
+        every_s = structure.duration_s / (len(fine_s) + 1)
+        lines.append(f"  Fine jumps: {len(fine_s)}, about every {every_s:.0f} s")
+    if coarse_s := landings_s(structure, COARSE):
+        lines.append("  Coarse jumps:")
+        lines += [f"  {clock(time_s):>9}  {_next_voice(structure, time_s)}".rstrip() for time_s in coarse_s]
+    return "\n".join(lines)
+
+
+def _next_voice(structure: Structure, time_s: float) -> str:
+    index = bisect_right(structure.turns, time_s + 0.1, key=lambda turn: turn.end_s)
+    return "".join(
+        f"{turn.speaker} speaks" for turn in structure.turns[index : index + 1] if turn.start_s < time_s + 1
+    )
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

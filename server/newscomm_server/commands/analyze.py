@@ -1,0 +1,82 @@
+"""`newscomm analyze`: what the server would find in a file, without adding it to a library."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from newscomm_shared.cli import print_json
+from newscomm_shared.errors import NewsCommError
+from newscomm_shared.structure import Structure
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="audio or video in any common format")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object a file")
+    form.add_argument("--rttm", action="store_true", help="print speaker turns as RTTM")
+    parser.add_argument(
+        "--plot", type=_picture, metavar="PICTURE", help="also draw the timelines (.png, .svg or .pdf)"
+    )
+    parser.add_argument("--threads", type=_count, metavar="N", help="cores to use (default: all)")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from newscomm_server.analysis import report
+    from newscomm_server.analysis.scoring import rttm_lines
+    from newscomm_server.audio.decode import AudioError
+
+    if args.plot and len(args.files) > report.MOST_PLOTTED:
+        raise NewsCommError(f"--plot draws at most {report.MOST_PLOTTED} files in one picture")
+    analysed = []
+    for name in args.files:
+        try:
+            title, structure = _analyze(Path(name), args.threads)
+        except AudioError as error:
+            if args.json:
+                print_json(file=name, error=str(error))
+            else:
+                print(f"newscomm: {name}: {error}", file=sys.stderr)
+            continue
+        if args.json:
+            print_json(file=name, title=title, **report.fields(structure))
+        elif args.rttm:
+            sys.stdout.writelines(f"{line}\n" for line in rttm_lines(Path(name).stem, structure.turns))
+        else:
+            print("\n" * bool(analysed) + report.summary(title, structure), flush=True)
+        analysed.append((title, structure))
+    if args.plot and analysed:
+        from newscomm_server.analysis.plot import draw
+
+        draw(analysed, args.plot)
+    return int(len(analysed) < len(args.files))
+
+
+def _analyze(path: Path, threads: int | None) -> tuple[str, Structure]:
+    from tqdm import tqdm
+
+    from newscomm_server.audio.decode import read_tags
+    from newscomm_server.intake.titles import title_for
+    from newscomm_server.prepare import analyze
+
+    title = title_for(path, read_tags(path).title)
+    layout = "{desc:.40} {percentage:3.0f}% {bar} {remaining} left"
+    with tqdm(desc=title, total=100, bar_format=layout, delay=1, leave=False, disable=None) as bar:
+        return title, analyze(
+            path, threads=threads, progress=lambda share: bar.update(int(share * 100) - bar.n)
+        )
+
+
+def _picture(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise argparse.ArgumentTypeError(f"{text} must end in .png, .svg or .pdf")
+    if not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
+    return path
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 up")
+    return int(text)
