@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 
+from newscomm_server.intake.titles import plain_text
 from newscomm_shared.cli import clock
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from newscomm_shared.structure import Structure
@@ -44,7 +45,9 @@ def summary(title: str, structure: Structure) -> str:
         lines.append("  No speech found")
     if structure.chapters:
         lines.append("  Chapters:")
-        lines += [f"  {clock(start_s):>9}  {name}".rstrip() for start_s, name in structure.chapters]
+        lines += [
+            f"  {clock(start_s):>9}  {plain_text(name)}".rstrip() for start_s, name in structure.chapters
+        ]
     if fine_s := landings_s(structure, FINE):
         every_s = structure.duration_s / (len(fine_s) + 1)
         lines.append(f"  Fine jumps: {len(fine_s)}, about every {every_s:.0f} s")

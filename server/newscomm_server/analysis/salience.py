@@ -43,10 +43,12 @@ def _turn_grades(turns: Sequence[Turn]) -> Iterator[tuple[float, float]]:
     presenter = _presenter(turns)
     heard = {turn.speaker for turn in turns[:1]}
     story_s = 0.0
-    for before, turn in pairwise(turns):
+    for index, (before, turn) in enumerate(pairwise(turns), 1):
         if turn.speaker == before.speaker:
             continue
-        introduces = turn.speaker == presenter and turn.end_s - turn.start_s >= _INTRODUCTION_S
+        guest_goes_on = any(after.speaker == before.speaker for after in turns[index + 1 : index + 2])
+        is_long = turn.end_s - turn.start_s >= _INTRODUCTION_S
+        introduces = turn.speaker == presenter and is_long and not guest_goes_on
         if introduces and turn.start_s - story_s >= _SHORTEST_STORY_S:
             story_s = turn.start_s
             yield turn.start_s, _PRESENTER

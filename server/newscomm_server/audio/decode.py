@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
-from typing import cast
 
 import av
 import ftfy
@@ -99,6 +98,9 @@ def _open(path: Path, offset: int = 0) -> Iterator[InputContainer]:
         with container:
             if not container.streams.audio:
                 raise AudioError("has no audio track")
+            if (decoder := container.streams.audio[0].codec_context) is None:
+                raise AudioError("its audio is in a format that cannot be decoded")
+            decoder.thread_count = 1
             yield container
 
 
@@ -113,13 +115,17 @@ def _what_instead(head: bytes) -> str:
     return "not audio, or too damaged to read"
 
 
-def _packets(path: Path) -> Iterator["av.Packet[av.AudioStream]"]:
+def _packets(
+    path: Path, progress: Callable[[float], object] = lambda share: None
+) -> Iterator["av.Packet[av.AudioStream]"]:
     offset = 0
     while offset >= 0:
         with _open(path, offset) as container:
             try:
-                for packet in container.demux(container.streams.audio[0]):
+                for count, packet in enumerate(container.demux(container.streams.audio[0])):
                     offset = packet.pos or offset
+                    if count % 1000 == 0:
+                        progress(offset / (container.size or 1))
                     yield packet
             except (av.InvalidDataError, av.EOFError):
                 pass  # A file that was cut off ends here.
@@ -139,15 +145,7 @@ def _next_ogg_link(path: Path, offset: int) -> int:
 
 
 def _frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.AudioFrame]:
-    size = 0
-    for count, packet in enumerate(_packets(path)):
-        if packet.stream.codec_context is None:
-            raise AudioError("its audio is in a format that cannot be decoded")
-        if count == 0:
-            packet.stream.codec_context.thread_count = 1
-            size = cast(InputContainer, packet.stream.container).size
-        if count % 1000 == 0 and packet.pos:
-            progress(min(packet.pos / max(size, 1), 1))
+    for packet in _packets(path, progress):
         with suppress(av.FFmpegError):  # One bad packet, such as a tag between joined MP3s.
             yield from packet.decode()
 

@@ -36,7 +36,8 @@ class Levelled:
         for block in self._tape.blocks():
             frames = -(-len(block) // self._hop)
             gain = self._gain[first : first + frames + 1, None]
-            yield block * (gain[:-1] + np.diff(gain, axis=0) * ramp).ravel()[: len(block)]
+            block *= (gain[:-1] + np.diff(gain, axis=0) * ramp).ravel()[: len(block)]
+            yield block
             first += frames
 
 

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.plot and len(args.files) > report.MOST_PLOTTED:
         raise NewsCommError(f"--plot draws at most {report.MOST_PLOTTED} files in one picture")
-    analysed = []
+    analysed: list[tuple[str, Structure]] = []
     for name in args.files:
         try:
             title, structure = _analyze(Path(name), args.threads)

@@ -9,8 +9,8 @@ from newscomm_shared.structure import Chapter, Span, Structure, Turn
 TURNS = [
     Turn(0, 15, "host"),
     Turn(15.5, 30, "guest"),
-    Turn(30.5, 33, "host"),
-    Turn(33.5, 70, "guest"),
+    Turn(30.5, 40, "host"),
+    Turn(40.5, 70, "guest"),
     Turn(70.5, 85, "host"),
     Turn(85.5, 130, "reporter"),
     Turn(130.5, 140, "host"),
