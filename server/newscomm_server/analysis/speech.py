@@ -8,6 +8,7 @@ from newscomm_server.audio.tape import Floats
 
 SHORTEST_PAUSE = 15  # Frames. Shorter gaps are stop consonants.
 _SHORTEST_PHRASE = 12
+_BLIP, _LONE = 25, 300  # A phrase this short, and this far from any other, is a stray sound.
 _QUIET_DB = 30  # This far under the nearby speech, a frame is silent whatever the networks say.
 _HINT = 0.1  # Without even this from Silero, what the segmenter hears is music.
 _LATEST = 20  # Silero notices a soft first sound up to this many frames late.
@@ -37,7 +38,14 @@ def find_phrases(speech: Floats, talk: Floats, loudness_db: Floats) -> Spans:
             phrases[-1][1] = stop
         else:
             phrases.append([start, stop])
-    return np.array(phrases, np.intp).reshape(-1, 2)
+    return _without_blips(np.array(phrases, np.intp).reshape(-1, 2))
+
+
+def _without_blips(phrases: Spans) -> Spans:
+    """Drop a lone instant of seeming speech in music or silence, which would look like a story's start."""
+    around = np.diff(phrases.ravel(), prepend=-np.inf, append=np.inf)[::2]
+    lone = np.minimum(around[:-1], around[1:]) > _LONE
+    return phrases[~lone | (phrases[:, 1] - phrases[:, 0] > _BLIP)]
 
 
 def _onset(loudness_db: Floats, earliest: int, start: int) -> int:
