@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import soxr
 
-from newscomm_server.analysis import frames, networks
-from newscomm_server.analysis.fast import find_pauses_and_turns
+from newscomm_server.analysis import fast, frames, networks
 from newscomm_server.analysis.salience import grade_points
 from newscomm_server.audio.decode import AudioError, decode, read_chapters
 from newscomm_server.audio.encode import write_opus
@@ -20,6 +19,7 @@ from newscomm_shared.structure import Structure
 from newscomm_shared.toc import AUDIO_RATE
 
 Progress = Callable[[float], object]
+Method = Literal["fast", "vowel-net"]
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _DECODING = 0.1  # Its share of the work.
@@ -43,10 +43,12 @@ def prepare(
         return structure
 
 
-def analyze(path: Path, *, threads: int | None = None, progress: Progress | None = None) -> Structure:
+def analyze(
+    path: Path, *, method: Method = "fast", threads: int | None = None, progress: Progress | None = None
+) -> Structure:
     """Return the structure that `prepare` would, without encoding. Silence is no error here."""
     with _opened(path, threads, progress) as (sound, work):
-        return _structure(path, sound, work)
+        return _structure(path, sound, work, method)
 
 
 class _Work:
@@ -79,9 +81,13 @@ def _opened(path: Path, threads: int | None, progress: Progress | None) -> Itera
         yield Levelled(tape), _Work(pool, report)
 
 
-def _structure(path: Path, sound: Levelled, work: _Work) -> Structure:
+def _structure(path: Path, sound: Levelled, work: _Work, method: Method = "fast") -> Structure:
     chapters = read_chapters(path, sound.duration_s)
-    networks.load()
+    if method == "vowel-net":  # Imported late: torch and librosa take seconds to load.
+        from newscomm_server.analysis.vowel_net import find_pauses_and_turns
+    else:
+        networks.load()
+        find_pauses_and_turns = fast.find_pauses_and_turns
     with blank_tape(frames.RATE) as tape:
         resampler = soxr.ResampleStream(AUDIO_RATE, frames.RATE, 1)
         for block in sound.blocks():

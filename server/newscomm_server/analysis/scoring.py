@@ -37,8 +37,45 @@ class Score:
         return 1 - self.hits / self.reported_changes if self.reported_changes else 0.0
 
     @property
+    def f1(self) -> float:
+        """The harmonic mean of the hit rate and the share of reported changes that are hits."""
+        changes = self.true_changes + self.reported_changes
+        return 2 * self.hits / changes if changes else 1.0
+
+    @property
     def indexing_accuracy(self) -> float:
         return self.right_frames / self.speech_frames if self.speech_frames else 1.0
+
+
+@dataclass(frozen=True)
+class StoryScore:
+    """How repeated jumps meet story starts. These add up too."""
+
+    stories: int = 0
+    landings: int = 0
+    found: int = 0
+
+    def __add__(self, other: "StoryScore") -> "StoryScore":
+        return StoryScore(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def found_rate(self) -> float:
+        return self.found / self.stories if self.stories else 1.0
+
+    @property
+    def elsewhere_rate(self) -> float:
+        return 1 - self.found / self.landings if self.landings else 0.0
+
+
+def score_stories(starts_s: Iterable[float], landings_s: Iterable[float]) -> StoryScore:
+    """Score against every story's start, the first included.
+
+    The first story needs no jump, so it is not counted, and nor is a landing on it (after a jingle, say).
+    """
+    true_s, found_s = sorted(set(starts_s)), list(landings_s)
+    hits = count_hits(true_s[1:], found_s)
+    on_first = count_hits(true_s, found_s) - hits
+    return StoryScore(len(true_s[1:]), len(found_s) - on_first, hits)
 
 
 def score(truth: Sequence[Turn], found: Sequence[Turn]) -> Score:
