@@ -15,6 +15,7 @@ from newscomm_shared.errors import NewsCommError
 # Each module has `configure(parser)`, which adds its arguments and sets `run`.
 COMMANDS = {
     "analyze": ("newscomm_server.commands.analyze", "show the pauses, speakers and jumps of audio files"),
+    "evaluate": ("newscomm_server.commands.evaluate", "score the analysis against references"),
     "server": ("newscomm_server.commands.server", "run the library on a workstation"),
     "device": ("newscomm_device.commands", "run, sync or simulate a box"),
     "demo": ("newscomm_server.commands.demo", "try a server and a simulated box together"),

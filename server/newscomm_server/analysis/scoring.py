@@ -1,5 +1,7 @@
 """The three measures of the 1996 paper, and the RTTM files that hold reference turns."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
@@ -13,6 +15,14 @@ from newscomm_shared.errors import FormatError
 from newscomm_shared.structure import Turn
 
 TOLERANCE_S = 1.0
+_OPENING_S = 30.0  # A story that starts later than this is worth a jump, even if none is listed before it.
+_LATEST_S = 48 * 3600  # No longer recording is decoded.
+
+_TIME = re.compile(r"\d{1,3}(:[0-5]?\d){1,2}(\.\d+)?|(\d+(\.\d+)?|\.\d+)(e-?\d+)?")
+# Anchored on the empty fields, because people leave spaces in the names on either side.
+_SPEAKER_LINE = re.compile(
+    r"SPEAKER (.+?) \S+ (\S+) (\S+) <?NA>? <?NA>? (.+?)(?: <?NA>?| [01]\.\d+){0,2}", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -59,12 +69,16 @@ class StoryScore:
         return StoryScore(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property
+    def elsewhere(self) -> int:
+        return self.landings - self.found
+
+    @property
     def found_rate(self) -> float:
         return self.found / self.stories if self.stories else 1.0
 
     @property
     def elsewhere_rate(self) -> float:
-        return 1 - self.found / self.landings if self.landings else 0.0
+        return self.elsewhere / self.landings if self.landings else 0.0
 
 
 def score_stories(starts_s: Iterable[float], landings_s: Iterable[float]) -> StoryScore:
@@ -73,9 +87,10 @@ def score_stories(starts_s: Iterable[float], landings_s: Iterable[float]) -> Sto
     The first story needs no jump, so it is not counted, and nor is a landing on it (after a jingle, say).
     """
     true_s, found_s = sorted(set(starts_s)), list(landings_s)
-    hits = count_hits(true_s[1:], found_s)
+    later_s = true_s[1:] if true_s and true_s[0] <= _OPENING_S else true_s
+    hits = count_hits(later_s, found_s)
     on_first = count_hits(true_s, found_s) - hits
-    return StoryScore(len(true_s[1:]), len(found_s) - on_first, hits)
+    return StoryScore(len(later_s), len(found_s) - on_first, hits)
 
 
 def score(truth: Sequence[Turn], found: Sequence[Turn]) -> Score:
@@ -102,34 +117,66 @@ def count_hits(true_s: Iterable[float], found_s: Iterable[float]) -> int:
 
 def _frames_right(truth: Sequence[Turn], found: Sequence[Turn]) -> tuple[int, int]:
     """Return the frames of true speech, and those rightly named under the best pairing of names."""
-    length = round(max((turn.end_s for turn in (*truth, *found)), default=0) * FRAMES_PER_S)
+    # Nothing changes between one edge and the next, so each such stretch is counted at once.
+    edges = np.unique([_frames(turn) for turn in (*truth, *found)])
+    lengths = np.diff(edges).astype(float)
 
-    def masks(turns: Sequence[Turn]) -> list[np.ndarray]:
-        speaking: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(length, bool))
-        for start_s, end_s, speaker in turns:
-            speaking[speaker][round(start_s * FRAMES_PER_S) : round(end_s * FRAMES_PER_S)] = True
-        return list(speaking.values())
+    def masks(turns: Sequence[Turn]) -> np.ndarray:
+        speaking: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(lengths), bool))
+        for turn in turns:
+            speaking[turn.speaker][slice(*np.searchsorted(edges, _frames(turn)))] = True
+        return np.array(list(speaking.values())).reshape(len(speaking), len(lengths))
 
-    true_masks, found_masks = masks(truth), masks(found)
-    shared = np.array([np.count_nonzero(a & b) for a in true_masks for b in found_masks], int)
-    shared = shared.reshape(len(true_masks), len(found_masks))
-    right = shared[linear_sum_assignment(shared, maximize=True)].sum()
-    return int(sum(mask.sum() for mask in true_masks)), int(right)
+    true_frames = masks(truth) * lengths
+    shared = true_frames @ masks(found).T
+    return int(true_frames.sum()), int(shared[linear_sum_assignment(shared, maximize=True)].sum())
+
+
+def _frames(turn: Turn) -> tuple[int, int]:
+    return round(turn.start_s * FRAMES_PER_S), round(turn.end_s * FRAMES_PER_S)
 
 
 def read_rttm(text: str) -> list[Turn]:
-    turns = []
-    for number, line in enumerate(text.splitlines(), 1):
-        if (fields := line.split())[:1] == ["SPEAKER"]:
-            try:
-                turns.append(Turn(float(fields[3]), float(fields[3]) + float(fields[4]), fields[7]))
-            except (IndexError, ValueError):
-                raise FormatError(f"RTTM line {number} needs a start, a length and a speaker") from None
-    return turns
+    """Read the RTTM of one recording."""
+    return [turn for turns in read_rttm_by_name(text).values() for turn in turns]
+
+
+def read_rttm_by_name(text: str) -> dict[str, list[Turn]]:
+    """Return the turns of each recording named. Comments and other kinds of line are passed over."""
+    named: dict[str, list[Turn]] = {}
+    other_lines = False
+    # Joining files leaves their byte-order marks in the middle.
+    for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
+        line = re.split(r"(?:^| )(?:;|#(?!\d))", " ".join(line.split()))[0]
+        if not line.upper().startswith("SPEAKER"):
+            other_lines |= bool(line)
+            continue
+        if not (match := _SPEAKER_LINE.fullmatch(line)):
+            raise FormatError(f"line {number} must be: SPEAKER name 1 start length <NA> <NA> speaker")
+        name, start, length, speaker = match.groups()
+        start_s = read_time_s(start, number)
+        turn = Turn(start_s, start_s + read_time_s(length, number), unicodedata.normalize("NFC", speaker))
+        named.setdefault(rttm_name(name), []).append(turn)
+    if other_lines and not named:
+        raise FormatError("has no SPEAKER line, so it is not an RTTM of speakers")
+    return named
+
+
+def read_time_s(text: str, line_number: int) -> float:
+    if not _TIME.fullmatch(text):
+        raise FormatError(f"line {line_number}: {text[:20]!r} is not a time; write it as 83.5 or 1:23.5")
+    time_s = sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+    if time_s > _LATEST_S:
+        raise FormatError(f"line {line_number}: {text[:20]} is over 48 hours; times are in seconds")
+    return time_s
+
+
+def rttm_name(name: str) -> str:
+    return "_".join(unicodedata.normalize("NFC", name).split())  # Fields are separated by spaces.
 
 
 def rttm_lines(name: str, turns: Iterable[Turn]) -> list[str]:
-    name = "_".join(name.split())  # Fields are separated by spaces.
+    name = rttm_name(name)
     return [
         f"SPEAKER {name} 1 {start_s:.3f} {end_s - start_s:.3f} <NA> <NA> {speaker} <NA> <NA>"
         for start_s, end_s, speaker in turns

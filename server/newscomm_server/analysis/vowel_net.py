@@ -29,7 +29,7 @@ _NEGATIVE_SHARE = 0.25
 
 # Left open by the paper.
 _HIDDEN, _STEPS, _BATCH, _LEARNING_RATE = 24, 150, 256, 0.02
-_MOST_ROUNDS, _MOST_SPEAKERS = 20, 50  # These keep the work in proportion to the length.
+_MOST_ROUNDS, _MOST_SPEAKERS = 20, 500  # These keep the work in proportion to the length.
 
 _FRAME, _HOP = round(_FRAME_S * _RATE), round(_HOP_S * _RATE)
 _BLOCK = 1000  # Frames. Even, so that every second window is a frame of the pause finder.

@@ -10,15 +10,25 @@ from newscomm_shared.structure import Structure
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="audio or video in any common format")
+    add_analysis_arguments(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one JSON object a file")
     form.add_argument("--rttm", action="store_true", help="print speaker turns as RTTM")
     parser.add_argument(
         "--plot", type=_picture, metavar="PICTURE", help="also draw the timelines (.png, .svg or .pdf)"
     )
-    parser.add_argument("--threads", type=_count, metavar="N", help="cores to use (default: all)")
     parser.set_defaults(run=run)
+
+
+def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="audio or video in any common format")
+    parser.add_argument(
+        "--method",
+        choices=("fast", "vowel-net"),
+        default="fast",
+        help="fast is the server's and the default; vowel-net is the 1996 baseline",
+    )
+    parser.add_argument("--threads", type=_count, metavar="N", help="cores to use (default: all)")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -31,12 +41,9 @@ def run(args: argparse.Namespace) -> int:
     analysed: list[tuple[str, Structure]] = []
     for name in args.files:
         try:
-            title, structure = _analyze(Path(name), args.threads)
+            title, structure = analyze_with_progress(Path(name), args)
         except AudioError as error:
-            if args.json:
-                print_json(file=name, error=str(error))
-            else:
-                print(f"newscomm: {name}: {error}", file=sys.stderr)
+            print_failure(name, error, as_json=args.json)
             continue
         if args.json:
             print_json(file=name, title=title, **report.fields(structure))
@@ -52,7 +59,14 @@ def run(args: argparse.Namespace) -> int:
     return int(len(analysed) < len(args.files))
 
 
-def _analyze(path: Path, threads: int | None) -> tuple[str, Structure]:
+def print_failure(name: str, error: NewsCommError, *, as_json: bool) -> None:
+    if as_json:
+        print_json(file=name, error=str(error))
+    else:
+        print(f"newscomm: {name}: {error}", file=sys.stderr)
+
+
+def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, Structure]:
     from tqdm import tqdm
 
     from newscomm_server.audio.decode import read_tags
@@ -63,7 +77,10 @@ def _analyze(path: Path, threads: int | None) -> tuple[str, Structure]:
     layout = "{desc:.40} {percentage:3.0f}% {bar} {remaining} left"
     with tqdm(desc=title, total=100, bar_format=layout, delay=1, leave=False, disable=None) as bar:
         return title, analyze(
-            path, threads=threads, progress=lambda share: bar.update(int(share * 100) - bar.n)
+            path,
+            method=args.method,
+            threads=args.threads,
+            progress=lambda share: bar.update(int(share * 100) - bar.n),
         )
 
 

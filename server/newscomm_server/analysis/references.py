@@ -1,0 +1,82 @@
+"""The true turns and story starts of a recording, from the files that people keep beside it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from newscomm_server.analysis.scoring import TOLERANCE_S, read_rttm_by_name, read_time_s, rttm_name
+from newscomm_shared.cli import clock
+from newscomm_shared.errors import FormatError, NewsCommError
+from newscomm_shared.settings import read_typed_file
+from newscomm_shared.structure import Turn
+
+_T = TypeVar("_T")
+_LIKE_A_TIME = re.compile(r"\d[\d:.,;]*")
+
+
+class MisfitError(NewsCommError):
+    """A reference goes on after its recording ends."""
+
+
+class Reference(NamedTuple):
+    turns: list[Turn]
+    stories_s: list[float] | None
+
+    def check_fits(self, duration_s: float) -> None:
+        """Refuse the reference of another recording, or one in other units."""
+        last_s = max([*(turn.start_s for turn in self.turns), *(self.stories_s or ())], default=0)
+        if last_s > duration_s + TOLERANCE_S:
+            raise MisfitError(f"is {clock(duration_s)} long, but its reference names {clock(last_s)}")
+
+
+def read_file(path: Path, read: Callable[[str], _T]) -> _T:
+    try:
+        return read(read_typed_file(path))
+    except OSError as error:
+        raise NewsCommError(f"{path}: {error.strerror}") from None
+    except FormatError as error:
+        raise FormatError(f"{path}: {error}") from None
+
+
+def turns_beside(recording: Path) -> list[Turn]:
+    if not (path := _beside(recording, ".rttm")):
+        raise NewsCommError(f"has no {recording.stem}.rttm beside it; name its reference with --rttm")
+    return turns_of(recording, read_file(path, read_rttm_by_name), alone=True)
+
+
+def stories_beside(recording: Path) -> list[float] | None:
+    path = _beside(recording, ".stories")
+    return read_file(path, read_stories) if path else None
+
+
+def turns_of(recording: Path, named: dict[str, list[Turn]], *, alone: bool) -> list[Turn]:
+    """Pick a recording's turns. If the RTTM is its `alone` and has one name, any name will do."""
+    for name in map(rttm_name, (recording.stem, recording.name)):
+        if name in named:
+            return named[name]
+    if alone and len(named) <= 1:
+        return next(iter(named.values()), [])
+    others = ", ".join(list(named)[:3]) + ", ..." * (len(named) > 3)
+    raise NewsCommError(f"the RTTM has no turns for {rttm_name(recording.stem)} (it names: {others})")
+
+
+def read_stories(text: str) -> list[float]:
+    """Read one start a line, perhaps with a title after it."""
+    starts_s = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (words := line.partition("#")[0].split()):
+            continue
+        start, *title = words
+        # Neither a row of times nor "2 1:23 Weather" may pass for a time and its title.
+        if title and (all(map(_LIKE_A_TIME.fullmatch, title)) or re.match(r"\d+:\d\d", title[0])):
+            raise FormatError(f"line {number} has several numbers; give one start a line")
+        starts_s.append(read_time_s(start, number))
+    if not starts_s:
+        raise FormatError("lists no story; give one start a line")
+    return starts_s
+
+
+def _beside(recording: Path, suffix: str) -> Path | None:
+    names = (recording.stem + suffix, recording.stem + suffix.upper(), recording.name + suffix)
+    return next(filter(Path.exists, map(recording.parent.joinpath, names)), None)
