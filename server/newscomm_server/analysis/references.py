@@ -32,7 +32,9 @@ class Reference(NamedTuple):
 
 def read_file(path: Path, read: Callable[[str], _T]) -> _T:
     try:
-        return read(read_typed_file(path))
+        if not (text := read_typed_file(path)).strip():  # A failed export must not score 100%.
+            raise FormatError("is empty; if the recording has no speech, say so in a comment in its RTTM")
+        return read(text)
     except OSError as error:
         raise NewsCommError(f"{path}: {error.strerror}") from None
     except FormatError as error:

@@ -87,7 +87,7 @@ def _index_speakers(bands: Floats, vowels: Indices, sentences: Spans, spread: Sp
     """Return each sentence's speaker. One speaker at a time is found and removed."""
     speakers = np.full(len(sentences), _MOST_SPEAKERS - 1)  # The last takes whatever is left.
     if not len(vowels):
-        return speakers * 0
+        return np.zeros(len(sentences), np.intp)
     bands = (bands - bands.mean(axis=0)) / (bands.std(axis=0) + 1e-6)
     owners = np.searchsorted(sentences[:, 0], vowels, side="right") - 1
     # With its pause, so that these add up to the time that passes.

@@ -48,3 +48,11 @@ def test_stories_as_people_type_them():
 def test_an_unclear_story_start_is_refused(line):
     with pytest.raises(FormatError, match="line 2"):
         read_stories(f"0\n{line}")
+
+
+def test_only_a_comment_says_that_there_is_no_speech(tmp_path):
+    (tmp_path / "music.rttm").write_text("")
+    with pytest.raises(FormatError, match="is empty"):
+        turns_beside(tmp_path / "music.mp3")
+    (tmp_path / "music.rttm").write_text("# no speech")
+    assert turns_beside(tmp_path / "music.mp3") == []
