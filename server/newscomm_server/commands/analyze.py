@@ -67,21 +67,14 @@ def print_failure(name: str, error: NewsCommError, *, as_json: bool) -> None:
 
 
 def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, Structure]:
-    from tqdm import tqdm
-
     from newscomm_server.audio.decode import read_tags
+    from newscomm_server.commands.progress import progress_bar
     from newscomm_server.intake.titles import title_for
     from newscomm_server.prepare import analyze
 
     title = title_for(path, read_tags(path).title)
-    layout = "{desc:.40} {percentage:3.0f}% {bar} {remaining} left"
-    with tqdm(desc=title, total=100, bar_format=layout, delay=1, leave=False, disable=None) as bar:
-        return title, analyze(
-            path,
-            method=args.method,
-            threads=args.threads,
-            progress=lambda share: bar.update(int(share * 100) - bar.n),
-        )
+    with progress_bar(title) as progress:
+        return title, analyze(path, method=args.method, threads=args.threads, progress=progress)
 
 
 def _picture(text: str) -> Path:
