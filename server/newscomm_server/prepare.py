@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 import soxr
 
 from newscomm_server.analysis import fast, frames, networks
-from newscomm_server.analysis.salience import grade_points
+from newscomm_server.analysis.salience import grade_points, voice_band_db
 from newscomm_server.audio.decode import AudioError, decode, read_chapters
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.level import Levelled
@@ -94,9 +94,10 @@ def _structure(path: Path, sound: Levelled, work: _Work, method: Method = "fast"
             tape.append(resampler.resample_chunk(block))
         tape.append(resampler.resample_chunk(block[:0], last=True))
         pauses, turns = find_pauses_and_turns(tape, work.stage)
+        loudness_db = voice_band_db(tape)
     return Structure(
         duration_s=sound.duration_s,
-        points=grade_points(pauses, turns, chapters),
+        points=grade_points(pauses, turns, chapters, loudness_db),
         pauses=tuple(pauses),
         turns=tuple(turns),
         chapters=chapters,

@@ -86,6 +86,8 @@ def _take(task: Task, file: sqlite3.Row, path: Path) -> None:
         recordings.add_alias(library, recording_id, alias)
         media.attach(library, recording_id, made)
         _link(library, file, recording_id, opening)
+        media.drop_summary(library, recording_id)
+        jobs.enqueue(library, jobs.SUMMARIZE, recording_id, jobs.Priority.EXTRAS, rank=structure.duration_s)
     log.info("Ready: %s (%s)", description.title, clock(structure.duration_s))
 
 

@@ -8,6 +8,8 @@ from newscomm_shared.files import move_safely, sha256_of
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import MediaFile
 
+SUMMARY_AUDIO, SUMMARY_STRUCTURE = SUMMARY_ROLES = ("summary-audio", "summary-structure")
+
 
 def store(library: Library, draft: Path) -> MediaFile:
     """Move a finished file into the store, under its hash."""
@@ -20,6 +22,14 @@ def attach(library: Library, recording_id: str, files: Mapping[str, MediaFile]) 
     with library.change():
         for role, file in files.items():
             library.run("REPLACE INTO media VALUES (?, ?, ?, ?)", recording_id, role, file.name, file.size)
+
+
+def drop_summary(library: Library, recording_id: str) -> None:
+    with library.change():
+        library.run(
+            "DELETE FROM media WHERE recording_id = ? AND role IN (?, ?)", recording_id, *SUMMARY_ROLES
+        )
+        library.run("UPDATE recordings SET summary_s = NULL WHERE id = ?", recording_id)
 
 
 def files_of(library: Library, recording_id: str) -> dict[str, MediaFile]:

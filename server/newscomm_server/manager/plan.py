@@ -1,7 +1,7 @@
 """Choose what one box should hold."""
 
 from newscomm_server.library.database import Library
-from newscomm_server.library.media import files_of
+from newscomm_server.library.media import SUMMARY_ROLES, files_of
 from newscomm_shared.toc import Entry
 
 PARTS_AHEAD = 5
@@ -33,7 +33,9 @@ def plan(library: Library, box: str) -> tuple[Entry, ...]:
             kind="updatable" if row["kind"] == "news" else "series",
             title=row["title"],
             duration_s=row["duration_s"],
-            files=files_of(library, row["id"]),
+            files={
+                role: file for role, file in files_of(library, row["id"]).items() if role not in SUMMARY_ROLES
+            },
         )
         for row in rows
     )

@@ -13,6 +13,7 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
 class Priority(IntEnum):
     NEWS = 0
     SERIES = 10
+    EXTRAS = 20  # What a recording can be played without.
 
 
 class Stage(NamedTuple):
@@ -24,7 +25,8 @@ class Stage(NamedTuple):
 
 
 TAKE = Stage("take", 1, "newscomm_server.intake.take")
-STAGES = {stage.name: stage for stage in (TAKE,)}
+SUMMARIZE = Stage("summarize", 1, "newscomm_server.work.summarize")
+STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE)}
 
 
 @dataclass(frozen=True)

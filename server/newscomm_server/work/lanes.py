@@ -4,14 +4,15 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 
 from newscomm_server.library.database import Library
 from newscomm_server.work import jobs
 from newscomm_server.work.jobs import Priority
 from newscomm_server.work.worker import STALL_S
 
-# News has a worker of its own, so that it never waits behind a ten-hour book.
-LANES = (range(Priority.NEWS, Priority.SERIES), range(Priority.SERIES, 100))
+# Each has a worker of its own: news never waits behind a ten-hour book, nor a book behind a summary.
+LANES = tuple(range(first, stop) for first, stop in pairwise((*Priority, 100)))
 CRASHES_ALLOWED = 3
 _WORKER = "import sys; from newscomm_server.work.worker import main; main(*sys.argv[1:])"
 

@@ -16,6 +16,7 @@ CREATE TABLE recordings (
     source_id INTEGER NOT NULL REFERENCES sources,
     title TEXT NOT NULL,
     duration_s REAL NOT NULL,
+    summary_s REAL,           -- the length of its summary, once it has one
     published REAL NOT NULL,  -- Unix time
     name_key TEXT NOT NULL,   -- its file name, in natural order
     track_key INTEGER,        -- disc and track, if tagged

@@ -1,0 +1,100 @@
+"""Chooses a summary's passages: the opening sentences of each story."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from newscomm_server.analysis.salience import LEAD_S
+from newscomm_server.analysis.stories import PRESENTER
+from newscomm_shared.jumps import COARSE, FINE
+from newscomm_shared.structure import Point, Span, Structure
+
+SHORTEST_WHOLE_S = 120  # A tenth of less than this says too little to be worth choosing.
+SHARE, _USUAL_SHARE, _MOST_SHARE, _MOST_SURE_SHARE = 0.1, 0.12, 0.15, 0.2
+_SENTENCE_S = 3.0  # Anything shorter is a greeting or half a thought.
+_HESITATION = FINE.threshold / 2
+_TRAIL_S = 0.15  # Lets the last word ring out.
+_INTERLUDE_S = 3.0
+
+
+def choose_passages(structure: Structure) -> list[Span]:
+    """Return the passages in order: none if the recording is short, or has too little speech."""
+    starts = _starts(structure)
+    if structure.duration_s < SHORTEST_WHOLE_S or len(starts) < 2:
+        return []
+    limits_s = [*(start.time_s for start in starts[1:]), structure.duration_s]
+    ends = {
+        start: found
+        for start, limit_s in zip(starts, limits_s, strict=True)
+        if (found := _ends(structure, start.time_s, limit_s))
+    }
+    while True:
+        for thrift in (0.25, 0.6, 1.5):
+            passages = _shared_out(ends, SHARE * structure.duration_s, thrift)
+            length_s = sum(end_s - start_s for start_s, end_s in passages)
+            if length_s <= _USUAL_SHARE * structure.duration_s:
+                break
+        excess_s = length_s - _MOST_SHARE * structure.duration_s
+        # Stories that are sure are worth a longer summary.
+        if all(start.salience >= PRESENTER for start in ends):
+            excess_s = length_s - _MOST_SURE_SHARE * structure.duration_s
+        if excess_s <= 0 or len(passages) <= 2:
+            return passages if len(passages) >= 2 and length_s < structure.duration_s / 3 else []
+        # With too many stories for a sentence each, the least sure go, and of those the most crowded.
+        room_s = {start: found[-1].time_s - start.time_s for start, found in ends.items()}
+        doubtful = sorted(list(ends)[1:], key=lambda start: (start.salience, room_s[start]))
+        for start in doubtful[: 1 + int(excess_s / 30)]:
+            del ends[start]
+
+
+def _starts(structure: Structure) -> list[Point]:
+    """Return the first words, and each strong point at which somebody speaks."""
+    turns = structure.turns
+    if not turns:
+        return []
+    starts = [Point(max(turns[0].start_s - LEAD_S, 0), 1)]
+    for point in structure.points:
+        if point.salience >= COARSE.threshold and point.time_s > starts[0].time_s + _SENTENCE_S:
+            index = bisect_right(turns, point.time_s + 0.5, key=lambda turn: turn.start_s)
+            if point.time_s < turns[index - 1].end_s:
+                starts.append(point)
+    return starts
+
+
+def _ends(structure: Structure, start_s: float, limit_s: float) -> list[Point]:
+    """Return where a passage could stop, graded by how surely a sentence ends there."""
+    pauses, points = structure.pauses, structure.points
+    first = bisect_right(pauses, start_s, key=lambda pause: pause.start_s)
+    last = bisect_right(pauses, limit_s, key=lambda pause: pause.start_s)
+    ends = []
+    for pause in pauses[first:last]:
+        index = bisect_right(points, pause.start_s, key=lambda point: point.time_s)
+        salience = points[index].salience if index < len(points) else 0
+        if pause.start_s - start_s >= _SENTENCE_S:
+            ends.append(Point(min(pause.start_s + _TRAIL_S, (pause.start_s + pause.end_s) / 2), salience))
+            if pause.end_s - pause.start_s >= _INTERLUDE_S:
+                break
+    else:
+        if start_s + _SENTENCE_S <= structure.turns[-1].end_s <= limit_s:
+            ends.append(Point(min(structure.turns[-1].end_s + _TRAIL_S, limit_s), 1))
+    ends = [end for end in ends if end.time_s <= limit_s]
+    return [end for end in ends if end.salience >= _HESITATION] or ends
+
+
+def _shared_out(ends: dict[Point, list[Point]], budget_s: float, thrift: float) -> list[Span]:
+    """Give each passage an equal part of what the earlier ones have left."""
+    passages: list[Span] = []
+    for start, choices in ends.items():
+        part_s = max(budget_s / (len(ends) - len(passages)), _SENTENCE_S)
+        passages.append(Span(start.time_s, _best_end_s(choices, start.time_s, part_s, thrift)))
+        budget_s -= passages[-1].end_s - start.time_s
+    return passages
+
+
+def _best_end_s(choices: Sequence[Point], start_s: float, wanted_s: float, thrift: float) -> float:
+    """A clear end of a sentence is worth some seconds more or less: fewer, the greater the thrift."""
+
+    def merit(end: Point) -> float:
+        sureness = min(end.salience, 0.5) + 0.2 * (end.salience >= FINE.threshold)
+        return sureness - thrift * abs(end.time_s - start_s - wanted_s) / wanted_s
+
+    return max(choices, key=merit).time_s

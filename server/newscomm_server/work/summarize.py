@@ -1,0 +1,30 @@
+"""A stage that nothing waits for: cut a recording's summary from its stored audio."""
+
+from soundfile import LibsndfileError
+
+from newscomm_server.analysis.summary import choose_passages
+from newscomm_server.library import media
+from newscomm_server.splice import splice
+from newscomm_server.work.worker import Refused, Task
+from newscomm_shared.errors import FormatError
+from newscomm_shared.structure import Structure
+
+
+def work(task: Task) -> None:
+    library, recording_id = task.library, task.job.subject
+    files = media.files_of(library, recording_id)
+    audio, outline = task.scratch / "summary.opus", task.scratch / "summary.json"
+    try:
+        whole = Structure.load(library.home.media / files["structure"].name)
+        if not (passages := choose_passages(whole)):
+            return
+        summary = splice(library.home.media / files["audio"].name, whole, passages, audio, task.report)
+    except (FormatError, LibsndfileError) as error:
+        raise Refused(f"the stored recording cannot be read: {error}") from None
+    outline.write_bytes(summary.to_bytes())
+    with library.change():
+        if media.files_of(library, recording_id)["audio"] != files["audio"]:
+            return  # It was revised meanwhile, and is queued again.
+        made = {media.SUMMARY_AUDIO: audio, media.SUMMARY_STRUCTURE: outline}
+        media.attach(library, recording_id, {role: media.store(library, path) for role, path in made.items()})
+        library.run("UPDATE recordings SET summary_s = ? WHERE id = ?", summary.duration_s, recording_id)
