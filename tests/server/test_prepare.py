@@ -10,7 +10,7 @@ from scipy import signal
 from newscomm_server.analysis.scoring import read_rttm, score
 from newscomm_server.audio.decode import AudioError
 from newscomm_server.prepare import analyze, prepare
-from newscomm_shared.jumps import FINE, landings_s
+from newscomm_shared.jumps import COARSE, FINE, landings_s
 from newscomm_shared.toc import AUDIO_RATE
 from tests.server.audio.sounds import level_db, samples_of, save, tone
 
@@ -89,7 +89,10 @@ def test_a_sound_without_speech_keeps_its_length(tmp_path, seconds):
 def test_music_has_no_turns_but_jumps_still_cross_it(data):
     structure = analyze(data / "music" / "hungarian_dance.ogg")
     assert structure.turns == ()
-    assert landings_s(structure, FINE) == [15, 30, 45]
+    assert landings_s(structure, COARSE) == pytest.approx(
+        structure.duration_s * np.array([1, 2]) / 3, abs=0.1
+    )
+    assert np.diff([0, *landings_s(structure, FINE), structure.duration_s]).max() <= FINE.range_s + 1e-6
 
 
 def test_cached_models_need_neither_torch_nor_the_network(programme, tmp_path):
