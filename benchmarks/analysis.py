@@ -1,114 +1,169 @@
-"""NewsComm beside senko on the spliced newscasts: speaker changes, and speed on one thread.
+"""NewsComm's analysis beside senko and the 1996 method. Exits 1 if a target is missed.
 
-    python -m benchmarks.analysis
+    python -m benchmarks.analysis [accuracy] [speed] [scale]
 
-senko runs in a venv of its own, which is made on first use: build/senko, or NEWSCOMM_SENKO_VENV.
-Exits 1 if a target is missed.
+The first run builds the cases and runs both baselines on them, which takes half an hour. Later runs reuse
+the baselines' turns. Speed is measured afresh each time.
 """
 
-import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import soundfile
+from threadpoolctl import threadpool_limits
 
-from newscomm_server.analysis import frames, networks
-from newscomm_server.analysis.scoring import Score, count_hits, read_rttm, score
+from benchmarks import cases, rule_1996, senko
+from benchmarks.places import DATA
+from benchmarks.remembered import remembered
+from benchmarks.targets import Targets, heading, row
+from newscomm_server.analysis.frames import RATE
+from newscomm_server.analysis.references import read_stories
+from newscomm_server.analysis.scoring import Score, StoryScore, read_rttm, score, score_stories
 from newscomm_server.audio.decode import decode
 from newscomm_server.audio.tape import blank_tape
-from newscomm_server.prepare import analyze, prepare
+from newscomm_server.prepare import analyze, analyze_tape, prepare
 from newscomm_shared.jumps import COARSE, landings_s
-from newscomm_shared.structure import Turn
+from newscomm_shared.structure import Structure, Turn
+from newscomm_shared.toc import Toc
+from tests.running import NEWSCOMM, eventually, newscomm, started
 
-ROOT = Path(__file__).parents[1]
-DATA = Path(os.environ.get("NEWSCOMM_TEST_DATA", ROOT.parent / "shared" / "data"))
-SENKO_VENV = Path(os.environ.get("NEWSCOMM_SENKO_VENV", ROOT / "build" / "senko"))
-SENKO_SCRIPT = DATA.parent / "tools" / "senko_baseline.py"
-
-
-def senko_python() -> Path:
-    python = SENKO_VENV / "bin" / "python"
-    present = "from importlib.metadata import version; version('senko'); version('kaldi-native-fbank')"
-    if not python.exists() or subprocess.run([python, "-c", present], capture_output=True).returncode:
-        print(f"Installing senko in {SENKO_VENV} (once)", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", SENKO_VENV], check=True)
-        for packages in (["torch==2.13.0"], ["senko==0.2.2", "kaldi-native-fbank"]):
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
-    return python
+NEWSCASTS = sorted(DATA.glob("newscasts/*.mp3"))
 
 
-def run_senko(files: list[Path], scratch: Path) -> tuple[list[list[Turn]], float]:
-    """Return each file's turns, and the CPU time for all."""
-    waves = [scratch / f"{path.stem}.wav" for path in files]
-    for path, wave in zip(files, waves, strict=True):
-        with blank_tape(frames.RATE) as tape:
-            decode(path, tape, lambda share: None)
-            soundfile.write(wave, tape.read(0, tape.length), tape.rate, "PCM_16")
-    done = subprocess.run([senko_python(), SENKO_SCRIPT, *waves], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"senko failed:\n{done.stderr}")
-    results = [json.loads(line) for line in done.stdout.splitlines()]
-    return [[Turn(*turn) for turn in r["turns"]] for r in results], sum(r["cpu_s"] for r in results)
-
-
-def total(files: list[Path], found: list) -> Score:
-    truths = [read_rttm(path.with_suffix(".rttm").read_text()) for path in files]
-    return sum(map(score, truths, found), Score())
-
-
-def row(name: str, result: Score, speed: float) -> str:
-    shares = result.hit_rate, result.false_alarm_rate, result.indexing_accuracy
-    return f"{name:10}" + "".join(f"{share:>14.1%}" for share in shares) + f"{speed:>10.1f}"
-
-
-def main() -> int:
-    files = sorted(DATA.glob("newscasts/*.mp3"))
-    if not files or not SENKO_SCRIPT.exists():
-        sys.exit(f"needs {DATA}/newscasts and {SENKO_SCRIPT}; set NEWSCOMM_TEST_DATA")
-    networks.load()
-    with TemporaryDirectory() as scratch:
-        print("Running NewsComm", file=sys.stderr)
+def vowel_net(files: list[Path]) -> Iterator[tuple[list[Turn], float]]:
+    for path in files:
         started_s = time.process_time()
-        structures = [analyze(path, threads=1) for path in files]
-        analysed_s = time.process_time()
-        for path in files:
-            prepare(path, Path(scratch) / "audio.opus", threads=1)
-        prepared_s = time.process_time()
-        print("Running senko, which takes a few minutes", file=sys.stderr)
-        senko_turns, senko_s = run_senko(files, Path(scratch))
+        yield list(analyze(path, method="vowel-net", threads=1).turns), time.process_time() - started_s
 
-    audio_s = sum(structure.duration_s for structure in structures)
-    ours = total(files, [structure.turns for structure in structures])
-    lead = senko_s / (analysed_s - started_s)
-    print(f"{len(files)} programmes, {audio_s / 60:.0f} minutes, {ours.true_changes} speaker changes")
-    print(f"{'':10}{'hits':>14}{'false alarms':>14}{'indexing':>14}{'speed':>10}")
-    print(row("NewsComm", ours, audio_s / (analysed_s - started_s)))
-    print(row("senko", total(files, senko_turns), audio_s / senko_s))
-    print("Speed is audio seconds per CPU second. NewsComm's includes decoding and levelling.")
-    print(f"With Opus encoding too: {senko_s / (prepared_s - analysed_s):.1f} times senko's speed")
 
-    # A programme's first story needs no jump.
-    stories_s = [[float(s) for s in path.with_suffix(".stories").read_text().split()[1:]] for path in files]
-    jumps_s = [landings_s(structure, COARSE) for structure in structures]
-    found, stories, jumps = (
-        sum(map(count_hits, stories_s, jumps_s)),
-        *(sum(map(len, s)) for s in (stories_s, jumps_s)),
-    )
-    print(f"Coarse jumps find {found} of {stories} story starts; {jumps - found} of {jumps} land elsewhere")
+def accuracy(targets: Targets) -> None:
+    folder = cases.build("reserved")
+    groups = {"spliced": sorted(folder.glob("spliced-*.mp3"))}
+    groups |= {case.__name__: sorted(folder.glob(f"{case.__name__}-*.wav")) for case in cases.CASES}
+    groups |= {"meetings": sorted(DATA.glob("meetings/*.flac")), "newscasts": NEWSCASTS}
+    structures = {path: analyze(path) for files in groups.values() for path in files}
 
-    targets = {
-        f"hits {ours.hit_rate:.1%}, at least 90%": ours.hit_rate >= 0.9,
-        f"false alarms {ours.false_alarm_rate:.1%}, at most 10%": ours.false_alarm_rate <= 0.1,
-        f"{lead:.1f} times senko's speed, at least 5": lead >= 5,
-    }
-    for target, met in targets.items():
-        print("met:   " if met else "MISSED:", target)
-    return int(not all(targets.values()))
+    print("Cells are F1 (hits, false alarms), then indexing accuracy; or the count of false changes.")
+    heading("Case", "Changes", "NewsComm", "senko", "vowel-net")
+    for name, files in groups.items():
+        truths = [read_rttm(path.with_suffix(".rttm").read_text()) for path in files]
+        found = [structures[path].turns for path in files]
+        systems = found, remembered("senko", files, senko.run), remembered("vowel-net", files, vowel_net)
+        ours, peer, _ = scores = [sum(map(score, truths, turns), Score()) for turns in systems]
+        row(name.replace("_", " "), ours.true_changes, *map(_cell, scores))
+        if ours.true_changes:
+            slack = 0.01 if name in ("spliced", "newscasts") else 0.03
+            verdict = f"{name}: F1 {ours.f1:.1%}, at most {slack:.0%} under senko's {peer.f1:.1%}"
+            targets.check(ours.f1 >= peer.f1 - slack, verdict)
+        if name == "spliced":
+            share = ours.indexing_accuracy
+            targets.check(share >= 0.95, f"spliced: indexing {share:.1%}, at least 95%")
+        if name == "hour":
+            targets.check(ours.reported_changes <= 5, f"hour: {ours.reported_changes} changes, at most 5")
+    _stories({name: groups[name] for name in ("spliced", "presenters", "newscasts")}, structures, targets)
+
+
+def _cell(result: Score) -> str:
+    if not result.true_changes:
+        return str(result.reported_changes)
+    shares = result.f1, result.hit_rate, result.false_alarm_rate, result.indexing_accuracy
+    return "**{:.1f}** ({:.0f}, {:.0f}) {:.1f}".format(*(100 * share for share in shares))
+
+
+def _stories(groups: dict[str, list[Path]], structures: dict[Path, Structure], targets: Targets) -> None:
+    heading("Case", "Stories", "Coarse jumps: found, elsewhere", "1996 rule: found, elsewhere")
+    for name, files in groups.items():
+        truths = [read_stories(path.with_suffix(".stories").read_text()) for path in files]
+        ours, _ = scores = [
+            sum(map(score_stories, truths, (rule(structures[path]) for path in files)), StoryScore())
+            for rule in (lambda structure: landings_s(structure, COARSE), rule_1996.landings_s)
+        ]
+        row(name, ours.stories, *(f"{one.found_rate:.0%}, {one.elsewhere_rate:.0%}" for one in scores))
+        targets.check(ours.found_rate >= 0.8, f"{name}: {ours.found_rate:.0%} of stories found, at least 80%")
+        targets.check(ours.elsewhere_rate <= 0.4, f"{name}: {ours.elsewhere_rate:.0%} elsewhere, at most 40%")
+
+
+def _cpu_s(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    started_s = time.process_time()
+    work(*arguments, **options)
+    return time.process_time() - started_s
+
+
+def speed(targets: Targets) -> None:
+    files, audio_s, analysis_s, command_s, intake_s = NEWSCASTS[::3], 0.0, 0.0, 0.0, 0.0
+    analyze(sorted(DATA.glob("meetings/*.flac"))[0])  # senko's runner warms up too.
+    for path in files:
+        with TemporaryDirectory() as scratch, blank_tape(RATE) as tape, threadpool_limits(1):
+            decode(path, tape, lambda share: None)
+            audio_s += tape.duration_s
+            analysis_s += _cpu_s(analyze_tape, tape, lambda share: map)
+            command_s += _cpu_s(analyze, path, threads=1)
+            intake_s += _cpu_s(prepare, path, Path(scratch, "audio.opus"), threads=1)
+    senko_s = sum(cpu_s for _, cpu_s in senko.run(files))
+    list(vowel_net(sorted(DATA.glob("meetings/*.flac"))[:1]))  # Loads its libraries.
+    heading("One thread", "Audio seconds per CPU second", "Times senko")
+    for name, cpu_s in {
+        "Analysis, given decoded audio": analysis_s,
+        "Decode, level, analyse": command_s,
+        "Whole intake, with Opus encoding": intake_s,
+        "senko, given decoded audio": senko_s,
+        "vowel-net": sum(cpu_s for _, cpu_s in vowel_net(files)),
+    }.items():
+        row(name, f"{audio_s / cpu_s:.0f}", f"{senko_s / cpu_s:.1f}")
+    targets.check(senko_s / analysis_s >= 10, f"analysis {senko_s / analysis_s:.1f} times senko, at least 10")
+    targets.check(senko_s / intake_s >= 4, f"intake {senko_s / intake_s:.1f} times senko, at least 4")
+
+
+def _joined(path: Path, seconds: int) -> Path:
+    listing = path.with_suffix(".txt")
+    listing.write_text("".join(f"file '{one.absolute()}'\n" for one in NEWSCASTS * 15))
+    join = ["ffmpeg", "-v", "fatal", "-f", "concat", "-safe", "0", "-i", listing]
+    subprocess.run([*join, "-t", str(seconds), "-c", "copy", path], check=True)
+    return path
+
+
+def scale(targets: Targets) -> None:
+    heading("`server scan`, every core", "Seconds", "CPU seconds", "Peak MB")
+    cpu_s = {}
+    with TemporaryDirectory() as scratch:
+        for hours in (1, 10):
+            home = Path(scratch, str(hours))
+            newscomm("server", "init", "--home", home)
+            _joined(home / "incoming" / "books" / "long.mp3", hours * 3600)
+            started_s = time.monotonic()
+            with subprocess.Popen([*NEWSCOMM, "server", "scan", "--home", home]) as process:
+                used = os.wait4(process.pid, 0)[2]
+            cpu_s[hours], peak_mb = used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+            row(f"{hours} h", f"{time.monotonic() - started_s:.0f}", f"{cpu_s[hours]:.0f}", f"{peak_mb:.0f}")
+        targets.check(
+            cpu_s[10] <= 11 * cpu_s[1], f"10 h takes {cpu_s[10] / cpu_s[1]:.1f} times 1 h, at most 11"
+        )
+        targets.check(peak_mb < 1500, f"10 h peaks at {peak_mb:.0f} MB, under 1500")
+        wait_s = _bulletin_wait_s(Path(scratch))
+    targets.check(wait_s < 15, f"a 5-minute bulletin is in the outbox after {wait_s:.1f} s, under 15")
+
+
+def _bulletin_wait_s(scratch: Path) -> float:
+    home, bulletin = scratch / "idle", _joined(scratch / "bulletin.mp3", 300)
+    newscomm("server", "init", "--home", home)
+    newscomm("server", "add-box", "car", "--home", home)
+    with started("server", "run", "--home", home) as daemon:
+        daemon.stdout.readline()
+        started_s = time.monotonic()
+        shutil.copy(bulletin, home / "incoming" / "radio")
+        eventually(lambda: Toc.load(home / "boxes" / "car" / "outbox" / "toc.json").entries)
+        return time.monotonic() - started_s
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if not NEWSCASTS:
+        sys.exit(f"needs {DATA}/newscasts; set NEWSCOMM_TEST_DATA")
+    parts, targets = {part.__name__: part for part in (accuracy, speed, scale)}, Targets()
+    for name in sys.argv[1:] or parts:
+        parts[name](targets)
+    sys.exit(targets.report())

@@ -1,8 +1,11 @@
 """Where the pretrained models come from. Each is fetched once; after that nothing needs the network."""
 
 import logging
+from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 from zipfile import ZipFile
 
 from platformdirs import user_cache_path
@@ -14,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _SEGMENTER = (
     "onnx-community/pyannote-segmentation-3.0",
-    "onnx/model_quantized.onnx",
+    "onnx/model.onnx",
     "733a93b6473d019a773298e08cefa686894b1854",
 )
 # The makers publish the GE2E weights only in this wheel. Installing it would need a C compiler.
@@ -35,9 +38,8 @@ class ModelError(NewsCommError):
 
 def fetch_models() -> None:
     """Make sure that every model of the analysis is on this machine."""
-    speech_detector()
-    segmenter()
-    voice_encoder()
+    for model in (speech_detector, segmenter_filters, segmenter_body, voice_encoder):
+        model()
 
 
 def hub_file(repo: str, filename: str, revision: str) -> Path:
@@ -53,31 +55,48 @@ def hub_file(repo: str, filename: str, revision: str) -> Path:
         raise ModelError(f"{repo}/{filename}", error) from error
 
 
-def speech_detector() -> Path:
+def published_speech_detector() -> Path:
     # Importing silero_vad would import torch, which takes longer than analysing a bulletin.
     return Path(str(distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")))
 
 
-def segmenter() -> Path:
+def published_segmenter() -> Path:
     return hub_file(*_SEGMENTER)
 
 
+def speech_detector() -> Path:
+    return _built("speech-1.onnx", lambda graphs: graphs.speech_detector(published_speech_detector()))
+
+
+def segmenter_filters() -> Path:
+    return _built("filters-1.npz", lambda graphs: graphs.segmenter_filters(published_segmenter()))
+
+
+def segmenter_body() -> Path:
+    return _built("segmenter-1.onnx", lambda graphs: graphs.segmenter_body(published_segmenter()))
+
+
 def voice_encoder() -> Path:
+    def build(graphs: Any) -> bytes:
+        log.info("Downloading the voice encoder (once)")
+        with TemporaryDirectory() as folder, ZipFile(_download(_GE2E_WHEEL, _GE2E_SHA256, folder)) as wheel:
+            return bytes(graphs.voice_encoder(wheel.read("resemblyzer/pretrained.pt")))
+
+    return _built("voices-1.onnx", build)
+
+
+def _built(name: str, build: Callable[[Any], bytes]) -> Path:
+    """Return a file of the cache, making it if need be. Its number counts up when its graph changes."""
     folder = user_cache_path("newscomm", ensure_exists=True)
-    path = folder / "ge2e-1.onnx"  # Count up when the graph changes.
     with sole_use(folder):
-        if not path.exists():
-            log.info("Downloading and converting the voice encoder (once)")
-            wheel = _download(_GE2E_WHEEL, _GE2E_SHA256, folder)
-            from newscomm_server.analysis.ge2e import convert
+        if not (folder / name).exists():
+            from newscomm_server.analysis import graphs
 
-            with ZipFile(wheel) as archive:
-                write_safely(path, convert(archive.read("resemblyzer/pretrained.pt")))
-            wheel.unlink()
-    return path
+            write_safely(folder / name, build(graphs))
+    return folder / name
 
 
-def _download(url: str, sha256: str, folder: Path) -> Path:
+def _download(url: str, sha256: str, folder: str) -> Path:
     import pooch
 
     pooch.get_logger().setLevel(logging.WARNING)

@@ -4,18 +4,21 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
 import soxr
+from threadpoolctl import threadpool_limits
 
 from newscomm_server.analysis import fast, frames, networks
-from newscomm_server.analysis.salience import grade_points, voice_band_db
+from newscomm_server.analysis.salience import grade_points
+from newscomm_server.analysis.speech import voice_band_db
 from newscomm_server.audio.decode import AudioError, decode, read_chapters
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.level import Levelled
-from newscomm_server.audio.tape import blank_tape
-from newscomm_shared.structure import Structure
+from newscomm_server.audio.tape import Tape, blank_tape
+from newscomm_shared.structure import Chapter, Structure, holding_the_floor
 from newscomm_shared.toc import AUDIO_RATE
 
 Progress = Callable[[float], object]
@@ -73,6 +76,7 @@ class _Work:
 def _opened(path: Path, threads: int | None, progress: Progress | None) -> Iterator[tuple[Levelled, _Work]]:
     report = progress or (lambda share: None)
     with ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))  # Only the pool may spread work over cores.
         pool = ThreadPoolExecutor(threads or os.cpu_count())
         # The tape closes first, which stops an encoder that is still reading it.
         stack.callback(pool.shutdown, cancel_futures=True)
@@ -83,21 +87,31 @@ def _opened(path: Path, threads: int | None, progress: Progress | None) -> Itera
 
 def _structure(path: Path, sound: Levelled, work: _Work, method: Method = "fast") -> Structure:
     chapters = read_chapters(path, sound.duration_s)
-    if method == "vowel-net":  # Imported late: torch and librosa take seconds to load.
-        from newscomm_server.analysis.vowel_net import find_pauses_and_turns
-    else:
-        networks.load()
-        find_pauses_and_turns = fast.find_pauses_and_turns
     with blank_tape(frames.RATE) as tape:
         resampler = soxr.ResampleStream(AUDIO_RATE, frames.RATE, 1)
         for block in sound.blocks():
             tape.append(resampler.resample_chunk(block))
         tape.append(resampler.resample_chunk(block[:0], last=True))
-        pauses, turns = find_pauses_and_turns(tape, work.stage)
-        loudness_db = voice_band_db(tape)
+        return replace(analyze_tape(tape, work.stage, chapters, method), duration_s=sound.duration_s)
+
+
+def analyze_tape(
+    tape: Tape,
+    stage: Callable[[float], networks.Spread],
+    chapters: tuple[Chapter, ...] = (),
+    method: Method = "fast",
+) -> Structure:
+    """The analysis proper, of level 16 kHz samples."""
+    if method == "vowel-net":  # Imported late: torch and librosa take seconds to load.
+        from newscomm_server.analysis.vowel_net import find_pauses_and_turns
+    else:
+        networks.load()
+        find_pauses_and_turns = fast.find_pauses_and_turns
+    loudness_db = voice_band_db(tape)
+    pauses, turns = find_pauses_and_turns(tape, loudness_db, stage)
     return Structure(
-        duration_s=sound.duration_s,
-        points=grade_points(pauses, turns, chapters, loudness_db),
+        duration_s=tape.duration_s,
+        points=grade_points(pauses, holding_the_floor(turns), chapters, loudness_db),
         pauses=tuple(pauses),
         turns=tuple(turns),
         chapters=chapters,

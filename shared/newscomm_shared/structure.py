@@ -1,5 +1,6 @@
 """What the server found in one recording. Times are seconds on the timeline of its Opus file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,6 +18,15 @@ class Turn(NamedTuple):
     start_s: float
     end_s: float
     speaker: str
+
+
+def holding_the_floor(turns: Iterable[Turn]) -> list[Turn]:
+    """Leave out interjections, which lie within another's turn. The rest never overlap."""
+    main: list[Turn] = []
+    for turn in turns:
+        if not main or turn.end_s > main[-1].end_s:
+            main.append(turn)
+    return main
 
 
 class Chapter(NamedTuple):

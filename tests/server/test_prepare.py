@@ -107,7 +107,11 @@ def test_cached_models_need_neither_torch_nor_the_network(programme, tmp_path):
 
 def test_a_missing_model_is_named_in_one_line(tmp_path):
     command = [sys.executable, "-m", "newscomm_shared", "analyze", save(tmp_path / "x.wav", tone(440, 1))]
-    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    offline = os.environ | {
+        "XDG_CACHE_HOME": str(tmp_path),
+        "HF_HUB_CACHE": str(tmp_path),
+        "HF_HUB_OFFLINE": "1",
+    }
     done = subprocess.run(command, env=offline, capture_output=True, text=True)
     assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith("newscomm: cannot download the model onnx-community/")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from newscomm_server.intake.titles import plain_text
 from newscomm_shared.cli import clock
 from newscomm_shared.jumps import COARSE, FINE, landings_s
-from newscomm_shared.structure import Structure
+from newscomm_shared.structure import Structure, Turn, holding_the_floor
 
 MOST_PLOTTED = 20
 _MOST_VOICES = 8
@@ -53,15 +53,14 @@ def summary(title: str, structure: Structure) -> str:
         lines.append(f"  Fine jumps: {len(fine_s)}, about every {every_s:.0f} s")
     if coarse_s := landings_s(structure, COARSE):
         lines.append("  Coarse jumps:")
-        lines += [f"  {clock(time_s):>9}  {_next_voice(structure, time_s)}".rstrip() for time_s in coarse_s]
+        turns = holding_the_floor(structure.turns)
+        lines += [f"  {clock(time_s):>9}  {_next_voice(turns, time_s)}".rstrip() for time_s in coarse_s]
     return "\n".join(lines)
 
 
-def _next_voice(structure: Structure, time_s: float) -> str:
-    index = bisect_right(structure.turns, time_s + 0.1, key=lambda turn: turn.end_s)
-    return "".join(
-        f"{turn.speaker} speaks" for turn in structure.turns[index : index + 1] if turn.start_s < time_s + 1
-    )
+def _next_voice(turns: list[Turn], time_s: float) -> str:
+    index = bisect_right(turns, time_s + 0.1, key=lambda turn: turn.end_s)
+    return "".join(f"{turn.speaker} speaks" for turn in turns[index : index + 1] if turn.start_s < time_s + 1)
 
 
 def _many(count: int, noun: str) -> str:

@@ -6,11 +6,11 @@ from itertools import pairwise
 from math import ceil
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
-from newscomm_server.analysis.frames import FRAMES_PER_S, HOP, seconds
+from newscomm_server.analysis.frames import FRAMES_PER_S, seconds
 from newscomm_server.analysis.stories import PRESENTER, Onset, find_stories
-from newscomm_server.audio.tape import Floats, Tape
+from newscomm_server.audio.tape import Floats
 from newscomm_shared.jumps import COARSE, FINE
 from newscomm_shared.structure import Chapter, Point, Span, Turn
 
@@ -21,7 +21,6 @@ _BREATH, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED, _CHAPTER = 0.02, 0.5, 0.5, 
 _EARLIEST_S = 0.4  # No landing is further ahead of its phrase.
 _OPENING_S = 3.0  # Anything earlier is the start of the recording.
 _MUSIC_DB = 9  # A sting comes this close to the level of speech. A bed under speech does not.
-_BLOCK, _WARM_UP = 1000 * HOP, 10 * HOP
 _CHAPTER_SNAP_S = 2.0
 _LAST_STORY_S = 120  # With more than this to go, a coarse jump stays in the recording.
 _STRIDES_S = (20, _LAST_STORY_S / 1.25)
@@ -43,17 +42,6 @@ def grade_points(
     points |= dict.fromkeys(filter(None, map(places.chapter_s, marks_s)), _CHAPTER)
     points |= dict.fromkeys(_waypoints_s(points, places, seconds(len(loudness_db))), COARSE.threshold)
     return tuple(Point(round(time_s, 3), round(points[time_s], 3)) for time_s in sorted(points))
-
-
-def voice_band_db(tape: Tape) -> Floats:
-    """Return each frame's level without rumble, which can be louder than the voice and fill every pause."""
-    sections = signal.butter(4, 100, "highpass", fs=tape.rate, output="sos")
-    powers = []
-    for first in range(0, tape.length, _BLOCK):
-        samples = tape.read(first - _WARM_UP, min(first + _BLOCK, tape.length // HOP * HOP))
-        samples[::2] += 1e-9  # Keeps the filter out of slow denormal numbers in digital silence.
-        powers.append((signal.sosfilt(sections, samples)[_WARM_UP:].reshape(-1, HOP) ** 2).mean(axis=1))
-    return np.asarray(10 * np.log10(np.concatenate([[], *powers]) + 1e-10), np.float32)
 
 
 def _frames(start_s: float, end_s: float) -> slice:

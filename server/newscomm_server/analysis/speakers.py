@@ -1,45 +1,76 @@
-"""Who speaks when: cut the speech into pieces, group them by voice, then choose the likeliest sequence."""
+"""Who speaks when: cut the speech into pieces, then group them by voice and name them, by turns."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 from scipy import signal
 
-from newscomm_server.analysis.frames import FRAMES_PER_S, Indices, Spans, unit
+from newscomm_server.analysis.frames import Indices, Spans
+from newscomm_server.analysis.grouping import Groups, Pairs, apartness, groups_of, merge, ward
+from newscomm_server.analysis.segmenter import Votes
 from newscomm_server.audio.tape import Floats
 
-POSSIBLE, SURE = 0.1, 0.85  # Of the segmenter's change score.
+POSSIBLE, LIKELY = 0.2, 0.3  # Of the segmenter's change score.
 SNAP = 35  # A change this many frames from a pause belongs to the pause.
-LONGEST_PIECE = 500  # Frames.
-PASSAGE_S = 4.0  # Pieces join a passage until it is this long, or the voice may have changed.
-LEAST_PASSAGE_S = 0.8  # A shorter one cannot found a voice.
-SAME_VOICE = 0.71  # Cosine of the prints of two passages.
-APART = 0.05  # How much more alike they must be if the segmenter is sure that they differ.
-SWITCH_COST, SWITCH_REWARD = 0.15, 0.05  # In seconds times cosine.
-_CHUNK = 400  # Passages grouped at once, so that time and memory grow with length and not its square.
+NUDGE = 15  # A cut moves this far to reach a lull.
+SHORTEST_HALF, LONGEST_PIECE = 65, 200
+UNIT_FRAMES, USUAL_NOISE = 160, 0.2  # A piece of weight 1, and the usual variance of its print.
+
+SAME_VOICE = 0.35
+ROUNDS = ((ward, 3.5), *[(apartness, SAME_VOICE)] * 3)
+LEAST_VOICE = 0.9  # The weight that it takes to be a voice of one's own.
+TRUST, SMALL_GROUP_GRACE = 11, 1.6
+SWITCH_COST, SWITCH_REWARD, MID_PHRASE_COST = 2.5, 0.7, 1.5
+
+# About a quarter of an hour is grouped at once, so that time and memory grow with length, not its square.
+_CHUNK, _MARGIN = 600, 30
 
 
-def cut_pieces(phrases: Spans, change: Floats) -> Spans:
-    """Cut phrases wherever the voice may change, so that each piece has one speaker."""
-    peaks = signal.find_peaks(change, height=POSSIBLE, prominence=POSSIBLE / 2, distance=50)[0]
+def cut_pieces(phrases: Spans, change: Floats, activity: Floats) -> Spans:
+    """Cut phrases where the voice may change, and long ones at their lulls, so that each has one speaker."""
+
+    def lull(first: int, last: int) -> int:
+        return first + int(activity[first:last].argmin())
+
+    def halved(start: int, stop: int) -> Iterator[tuple[int, int]]:
+        pending = [(start, stop)]
+        while pending:
+            start, stop = pending.pop()
+            if stop - start <= LONGEST_PIECE:
+                yield start, stop
+            else:
+                cut = lull(start + SHORTEST_HALF, min(stop - SHORTEST_HALF, start + 10 * LONGEST_PIECE))
+                pending += [(cut, stop), (start, cut)]
+
+    peaks = signal.find_peaks(change, height=POSSIBLE, prominence=POSSIBLE / 2, distance=50, wlen=3000)[0]
     pieces: list[tuple[int, int]] = []
     for start, stop in phrases:
         inside = peaks[np.searchsorted(peaks, start + SNAP) : np.searchsorted(peaks, stop - SNAP)]
-        for first, last in pairwise([start, *inside, stop]):
-            pieces += pairwise(np.linspace(first, last, (last - first) // LONGEST_PIECE + 2).astype(int))
+        for first, last in pairwise([start, *(lull(peak - NUDGE, peak + NUDGE) for peak in inside), stop]):
+            pieces += halved(first, last)
     return np.array(pieces, np.intp).reshape(-1, 2)
 
 
-def label_pieces(pieces: Spans, prints: Floats, change: Floats) -> Indices:
+def label_pieces(pieces: Spans, prints: Floats, change: Floats, votes: Votes) -> Indices:
     """Return each piece's speaker, numbered from 0 in order of appearance."""
+    labels = np.zeros(len(pieces), np.intp)
     if len(pieces) < 2:
-        return np.zeros(len(pieces), np.intp)
-    lengths_s = (np.diff(pieces).ravel() / FRAMES_PER_S).astype(np.float32)
+        return labels
+    weights = ((pieces[:, 1] - pieces[:, 0]) / UNIT_FRAMES).astype(np.float32)
     scores = _scores_before(pieces, change)
-    weighted = prints * lengths_s[:, None]
-    voices = _find_voices(weighted, lengths_s, scores)
-    costs = np.interp(scores, [0, POSSIBLE, SURE, 1], [SWITCH_COST, SWITCH_COST / 2, 0, -SWITCH_REWARD])
-    labels = _likeliest(prints * np.minimum(lengths_s, 3)[:, None], voices, costs.astype(np.float32))
+    prints = prints / np.float32(_noise(prints, weights, scores) ** 0.5)
+    costs = np.interp(scores, [0, POSSIBLE, LIKELY, 1], [SWITCH_COST, SWITCH_COST / 2, 0, -SWITCH_REWARD])
+    costs[1:] += MID_PHRASE_COST * (pieces[1:, 0] == pieces[:-1, 1]) * (1 - scores[1:])
+    phrases = np.cumsum(np.append(False, pieces[1:, 0] > pieces[:-1, 1]) | (scores > POSSIBLE))
+
+    known = _KnownVoices()
+    for start, stop in pairwise(np.linspace(0, len(pieces), len(pieces) // _CHUNK + 2).astype(int)):
+        wide = slice(max(start - _MARGIN, 0), stop + _MARGIN)
+        inside = (votes.first >= wide.start) & (votes.second < wide.stop)
+        local = Votes(votes.first[inside] - wide.start, votes.second[inside] - wide.start, votes.same[inside])
+        voices = _find_voices(phrases[wide], prints[wide], weights[wide], costs[wide], local)
+        labels[start:stop] = known.name(voices)[start - wide.start : stop - wide.start]
     _, firsts, labels = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[labels]
 
@@ -51,69 +82,62 @@ def _scores_before(pieces: Spans, change: Floats) -> Floats:
     return np.array([0, *(change[a : b + 1].max() for a, b in zip(firsts, lasts, strict=True))], np.float32)
 
 
-def _find_voices(weighted: Floats, lengths_s: Floats, scores: Floats) -> Floats:
-    """Return a print for each voice. Single pieces are too short to tell by, so passages are grouped."""
-    starts, length_s = [0], 0.0
-    for index, score in enumerate(scores):
-        if index and (score > POSSIBLE or length_s > PASSAGE_S):
-            starts.append(index)
-            length_s = 0
-        length_s += lengths_s[index]
-    weights = np.add.reduceat(lengths_s, starts)
-    kept = np.flatnonzero(weights >= min(LEAST_PASSAGE_S, weights.max()))
-    prints, weights = unit(np.add.reduceat(weighted, starts))[kept], weights[kept]
-    differs = np.append(False, (np.diff(kept) == 1) & (scores[starts][kept[1:]] > SURE))
-    chunks = [slice(first, first + _CHUNK) for first in range(0, len(kept), _CHUNK)]
-    found = [_merge(prints[chunk], weights[chunk], differs[chunk]) for chunk in chunks]
-    means, weights = (np.concatenate(part) for part in zip(*found, strict=True))
-    if len(chunks) > 1:
-        means, _ = _merge(means, weights, np.zeros(len(means), bool))
-    return unit(means)
+def _noise(prints: Floats, weights: Floats, scores: Floats) -> float:
+    """Return how much one voice's prints scatter in this recording, from neighbours that seem one voice."""
+    variances = (np.diff(prints, axis=0) ** 2).sum(axis=1) / (1 / weights[1:] + 1 / weights[:-1])
+    measured = np.median(np.append(variances[scores[1:] < POSSIBLE], [USUAL_NOISE] * 3))
+    return max(float(measured), USUAL_NOISE / 2)  # A synthetic or looped voice hardly scatters at all.
 
 
-def _merge(means: Floats, weights: Floats, differs: np.ndarray) -> tuple[Floats, Floats]:
-    """Group by weighted average linkage, and return each group's mean and weight.
-
-    `differs` marks each item that the segmenter is sure is not the voice of the one before. Groups
-    that meet at such places must be more alike to merge, in proportion to how often they do.
-    """
-    means, weights = means.copy(), weights.copy()
-    alike = np.einsum("ad,bd->ab", means, means)
-    np.fill_diagonal(alike, -np.inf)
-    clashes = np.diag(differs[1:].astype(np.float32), 1)
-    clashes += clashes.T
-    sizes = np.ones(len(means), np.float32)
-    merit = alike - APART * clashes
-    while True:
-        a, b = divmod(int(merit.argmax()), len(merit))
-        if merit[a, b] < SAME_VOICE:
-            return means[weights > 0], weights[weights > 0]
-        share = weights[a] / (weights[a] + weights[b])
-        means[a] = share * means[a] + (1 - share) * means[b]
-        alike[a] = alike[:, a] = share * alike[a] + (1 - share) * alike[b]
-        clashes[a] = clashes[:, a] = clashes[a] + clashes[b]
-        weights[a], weights[b], sizes[a] = weights[a] + weights[b], 0, sizes[a] + sizes[b]
-        alike[b] = alike[:, b] = merit[b] = merit[:, b] = -np.inf
-        merit[a] = merit[:, a] = alike[a] - APART * (clashes[a] / np.minimum(sizes, sizes[a])).clip(0, 1)
+def _find_voices(labels: Indices, prints: Floats, weights: Floats, costs: np.ndarray, votes: Votes) -> Groups:
+    for cost, limit in ROUNDS:
+        groups = groups_of(merge(groups_of(labels, prints, weights), votes, cost, limit), prints, weights)
+        labels = _likeliest(_fit(groups, prints, weights), costs)
+    return groups_of(labels, prints, weights)
 
 
-def _likeliest(evidence: Floats, voices: Floats, costs: Floats) -> Indices:
-    """Viterbi: return the labels that best fit the voices, less a cost (or reward) for each switch."""
-    if len(voices) == 1:
-        return np.zeros(len(evidence), np.intp)
-    totals = np.zeros(len(voices))
-    switched = np.zeros((len(evidence), len(voices)), bool)
-    leaders = np.zeros((len(evidence), 2), np.intp)
+def _fit(groups: Groups, prints: Floats, weights: Floats) -> np.ndarray:
+    """Return how well each piece fits each voice. Its own group is judged without it."""
+    distance = (prints**2).sum(axis=1)[:, None] + (groups.means**2).sum(axis=1) - 2 * prints @ groups.means.T
+    others = np.tile(groups.weights, (len(prints), 1))
+    own = np.arange(len(prints)), groups.labels
+    others[own] -= weights
+    left_out = distance[own] * (1 + weights / others[own].clip(0.1)) ** 2
+    distance[own] = np.where(others[own] > 0.1, left_out, 1.5 / weights + 3)
+    fit = TRUST * weights[:, None] * (SMALL_GROUP_GRACE / others.clip(0.5) - distance)
+    return np.asarray(fit[:, groups.weights >= min(LEAST_VOICE, groups.weights.max())])
+
+
+def _likeliest(fit: np.ndarray, costs: np.ndarray) -> Indices:
+    """Viterbi: return the labels that fit best, less a cost (or reward) for each switch."""
+    totals, switch = np.zeros(fit.shape[1]), 1 - np.eye(fit.shape[1])
+    came_from = np.zeros(fit.shape, np.intp)
     for index, cost in enumerate(costs):
-        second, best = leaders[index] = np.argpartition(totals, -2)[-2:]
-        arriving = np.full_like(totals, totals[best] - cost)
-        arriving[best] = totals[second] - cost
-        switched[index] = arriving > totals
-        totals = np.maximum(arriving, totals) + np.einsum("vd,d->v", voices, evidence[index])
-    labels, label = np.zeros(len(evidence), np.intp), int(totals.argmax())
-    for index in reversed(range(len(evidence))):
-        labels[index] = label
-        if switched[index, label]:
-            second, best = leaders[index]
-            label = second if label == best else best
-    return labels
+        arriving = totals - cost * switch
+        came_from[index] = arriving.argmax(axis=1)
+        totals = arriving.max(axis=1) + fit[index]
+    labels = [int(totals.argmax())]
+    for origins in came_from[:0:-1]:
+        labels.append(origins[labels[-1]])
+    return np.array(labels[::-1], np.intp)
+
+
+class _KnownVoices:
+    """Gives the voices of each chunk the names that they had in earlier ones."""
+
+    def __init__(self) -> None:
+        self._sums, self._weights = np.zeros((0, 256)), np.zeros(0)
+
+    def name(self, groups: Groups) -> Indices:
+        means, weights = self._sums / self._weights[:, None], self._weights
+        names = []
+        for mean, weight in zip(groups.means, groups.weights, strict=True):
+            apart = apartness(Pairs(((means - mean) ** 2).sum(axis=1), weight, weights))
+            if apart.min(initial=np.inf) > SAME_VOICE:
+                names.append(len(self._weights))
+                self._sums, self._weights = np.vstack([self._sums, mean * 0]), np.append(self._weights, 0)
+            else:
+                names.append(int(apart.argmin()))
+        np.add.at(self._sums, names, groups.means * groups.weights[:, None])
+        np.add.at(self._weights, names, groups.weights)
+        return np.array(names)[groups.labels]

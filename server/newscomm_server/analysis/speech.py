@@ -1,10 +1,13 @@
 """Where the phrases are. Whatever lies between two of them is a pause."""
 
 import numpy as np
-from scipy import ndimage
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft, ndimage, signal
 
-from newscomm_server.analysis.frames import Spans, runs
-from newscomm_server.audio.tape import Floats
+from newscomm_server import models
+from newscomm_server.analysis import networks
+from newscomm_server.analysis.frames import HOP, Spans, runs
+from newscomm_server.audio.tape import Floats, Tape
 
 SHORTEST_PAUSE = 15  # Frames. Shorter gaps are stop consonants.
 _SHORTEST_PHRASE = 12
@@ -12,6 +15,43 @@ _BLIP, _LONE = 25, 300  # A phrase this short, and this far from any other, is a
 _QUIET_DB = 30  # This far under the nearby speech, a frame is silent whatever the networks say.
 _HINT = 0.1  # Without even this from Silero, what the segmenter hears is music.
 _LATEST = 20  # Silero notices a soft first sound up to this many frames late.
+
+_BLOCK, _WARM_UP = 1000 * HOP, 10 * HOP
+_SILERO_HOP, _SILERO_CONTEXT = 512, 64
+_SILERO_BLOCK, _SILERO_WARM_UP = 1000, 30  # In its own frames.
+_HANN = signal.get_window("hann", 256).astype(np.float32)
+
+
+def voice_band_db(tape: Tape) -> Floats:
+    """Return each frame's level without rumble, which can be louder than the voice and fill every pause."""
+    sections = signal.butter(2, 200, "highpass", fs=tape.rate, output="sos").astype(np.float32)
+    powers = []
+    for first in range(0, tape.length, _BLOCK):
+        samples = tape.read(first - _WARM_UP, min(first + _BLOCK, tape.length // HOP * HOP))
+        samples[::2] += 1e-9  # Keeps the filter out of slow denormal numbers in digital silence.
+        powers.append((signal.sosfilt(sections, samples)[_WARM_UP:].reshape(-1, HOP) ** 2).mean(axis=1))
+    return np.asarray(10 * np.log10(np.concatenate([[], *powers]) + 1e-10), np.float32)
+
+
+def speech_chance(tape: Tape, spread: networks.Spread) -> Floats:
+    """Return Silero's belief that each frame is speech."""
+
+    def listen(first: int) -> Floats:
+        start = (first - _SILERO_WARM_UP) * _SILERO_HOP - _SILERO_CONTEXT
+        samples = tape.read(start, min((first + _SILERO_BLOCK) * _SILERO_HOP, tape.length + _SILERO_HOP))
+        return silero(sliding_window_view(samples, _SILERO_CONTEXT + _SILERO_HOP)[::_SILERO_HOP])[
+            _SILERO_WARM_UP:
+        ]
+
+    chance = np.concatenate(list(spread(listen, range(0, tape.length // _SILERO_HOP + 1, _SILERO_BLOCK))))
+    return np.asarray(chance[np.arange(tape.length // HOP) * HOP // _SILERO_HOP], np.float32)
+
+
+def silero(frames: Floats) -> Floats:
+    """Run Silero on frames of 576 samples. Its first layer is a Fourier transform, which is done here."""
+    steps = sliding_window_view(np.pad(frames, ((0, 0), (0, 64)), "reflect"), len(_HANN), axis=1)[:, ::128]
+    spectra = np.abs(fft.rfft(steps * _HANN)).reshape(len(frames), -1)
+    return networks.run(models.speech_detector, spectra=spectra).ravel()
 
 
 def find_phrases(speech: Floats, talk: Floats, loudness_db: Floats) -> Spans:
@@ -38,14 +78,14 @@ def find_phrases(speech: Floats, talk: Floats, loudness_db: Floats) -> Spans:
             phrases[-1][1] = stop
         else:
             phrases.append([start, stop])
-    return _without_blips(np.array(phrases, np.intp).reshape(-1, 2))
+    return _without_blips(np.array(phrases, np.intp).reshape(-1, 2), speech)
 
 
-def _without_blips(phrases: Spans) -> Spans:
+def _without_blips(phrases: Spans, speech: Floats) -> Spans:
     """Drop a lone instant of seeming speech in music or silence, which would look like a story's start."""
     around = np.diff(phrases.ravel(), prepend=-np.inf, append=np.inf)[::2]
     lone = np.minimum(around[:-1], around[1:]) > _LONE
-    return phrases[~lone | (phrases[:, 1] - phrases[:, 0] > _BLIP)]
+    return phrases[~lone | np.array([speech[start:stop].sum() > _BLIP for start, stop in phrases], bool)]
 
 
 def _onset(loudness_db: Floats, earliest: int, start: int) -> int:

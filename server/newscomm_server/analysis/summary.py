@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from newscomm_server.analysis.salience import LEAD_S
 from newscomm_server.analysis.stories import PRESENTER
 from newscomm_shared.jumps import COARSE, FINE
-from newscomm_shared.structure import Point, Span, Structure
+from newscomm_shared.structure import Point, Span, Structure, holding_the_floor
 
 SHORTEST_WHOLE_S = 120  # A tenth of less than this says too little to be worth choosing.
 SHARE, _USUAL_SHARE, _MOST_SHARE, _MOST_SURE_SHARE = 0.1, 0.12, 0.15, 0.2
@@ -48,7 +48,7 @@ def choose_passages(structure: Structure) -> list[Span]:
 
 def _starts(structure: Structure) -> list[Point]:
     """Return the first words, and each strong point at which somebody speaks."""
-    turns = structure.turns
+    turns = holding_the_floor(structure.turns)
     if not turns:
         return []
     starts = [Point(max(turns[0].start_s - LEAD_S, 0), 1)]
@@ -65,6 +65,7 @@ def _ends(structure: Structure, start_s: float, limit_s: float) -> list[Point]:
     pauses, points = structure.pauses, structure.points
     first = bisect_right(pauses, start_s, key=lambda pause: pause.start_s)
     last = bisect_right(pauses, limit_s, key=lambda pause: pause.start_s)
+    last_words_s = max(turn.end_s for turn in structure.turns[-50:])  # The last may be an interjection.
     ends = []
     for pause in pauses[first:last]:
         index = bisect_right(points, pause.start_s, key=lambda point: point.time_s)
@@ -74,8 +75,8 @@ def _ends(structure: Structure, start_s: float, limit_s: float) -> list[Point]:
             if pause.end_s - pause.start_s >= _INTERLUDE_S:
                 break
     else:
-        if start_s + _SENTENCE_S <= structure.turns[-1].end_s <= limit_s:
-            ends.append(Point(min(structure.turns[-1].end_s + _TRAIL_S, limit_s), 1))
+        if start_s + _SENTENCE_S <= last_words_s <= limit_s:
+            ends.append(Point(min(last_words_s + _TRAIL_S, limit_s), 1))
     ends = [end for end in ends if end.time_s <= limit_s]
     return [end for end in ends if end.salience >= _HESITATION] or ends
 

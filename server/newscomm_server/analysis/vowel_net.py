@@ -36,7 +36,7 @@ _BLOCK = 1000  # Frames. Even, so that every second window is a frame of the pau
 
 
 def find_pauses_and_turns(
-    tape: Tape, stage: Callable[[float], Spread]
+    tape: Tape, loudness_db: Floats, stage: Callable[[float], Spread]
 ) -> tuple[Sequence[Span], Sequence[Turn]]:
     """`stage(share)` gives the means to run a step that is that share of the whole work."""
     count = int(tape.duration_s / _FRAME_S) * 2

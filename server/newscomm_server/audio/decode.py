@@ -5,7 +5,7 @@ import mmap
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
@@ -146,8 +146,10 @@ def _next_ogg_link(path: Path, offset: int) -> int:
 
 def _frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.AudioFrame]:
     for packet in _packets(path, progress):
-        with suppress(av.FFmpegError):  # One bad packet, such as a tag between joined MP3s.
+        try:
             yield from packet.decode()
+        except av.FFmpegError:
+            continue  # One bad packet, such as a tag between joined MP3s.
 
 
 def _resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Floats]:

@@ -46,9 +46,10 @@ def _measure(tape: Tape, hop: int) -> tuple[Curve, Curve]:
     # Close to the K-weighting of ITU-R BS.1770: no rumble, and 4 dB more treble.
     shelf = signal.bilinear([1.585, 2 * np.pi * 1800], [1, 2 * np.pi * 1800], tape.rate)
     weighting = np.vstack(
-        [signal.butter(2, 50, "highpass", fs=tape.rate, output="sos"), signal.tf2sos(*shelf)]
+        [signal.butter(2, 50, "highpass", fs=tape.rate, output="sos"), signal.tf2sos(*shelf)],
+        dtype=np.float32,
     )
-    state = np.zeros((len(weighting), 2))
+    state = np.zeros((len(weighting), 2), np.float32)
     powers, peaks = [], []
     for block in tape.blocks():
         whole = np.pad(block, (0, -len(block) % hop))

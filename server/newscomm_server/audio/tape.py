@@ -12,8 +12,6 @@ from platformdirs import user_cache_path
 
 Floats: TypeAlias = NDArray[np.float32]
 
-# Half floats keep the noise 66 dB under the signal however quiet that is, at the size of 16-bit samples.
-_STORED = np.dtype(np.float16)
 _BLOCK_S = 10
 
 
@@ -28,7 +26,7 @@ class Tape:
         return self.length / self.rate
 
     def append(self, samples: Floats) -> None:
-        self._file.write(samples.astype(_STORED).tobytes())
+        self._file.write(np.ascontiguousarray(samples, np.float32).data)
         self._file.flush()
         self.length += len(samples)
 
@@ -36,9 +34,7 @@ class Tape:
         """Return exactly `stop - start` samples; those off either end are zero."""
         samples = np.zeros(stop - start, np.float32)
         first = max(start, 0)
-        size = max(stop - first, 0) * _STORED.itemsize
-        stored = np.frombuffer(os.pread(self._file.fileno(), size, first * _STORED.itemsize), _STORED)
-        samples[first - start : first - start + len(stored)] = stored
+        os.preadv(self._file.fileno(), [samples[first - start :].data], first * samples.itemsize)
         return samples
 
     def blocks(self) -> Iterator[Floats]:
