@@ -8,7 +8,7 @@ from typing import Any
 
 from newscomm_device.audio.renderer import BLOCK_FRAMES, BLOCK_S, Renderer
 from newscomm_device.audio.track import Samples
-from newscomm_device.settings import AudioSettings
+from newscomm_device.audio.settings import AudioSettings
 from newscomm_shared.toc import AUDIO_RATE
 
 log = logging.getLogger(__name__)
