@@ -1,25 +1,33 @@
 """Feed the sound card from a thread of its own."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing, suppress
 from typing import Any
 
-from newscomm_device.audio.renderer import BLOCK_FRAMES, BLOCK_S, Renderer
-from newscomm_device.audio.track import Samples
+from newscomm_device.audio.renderer import BLOCK_S, Renderer
+from newscomm_device.audio.resample import Resampler
 from newscomm_device.audio.settings import AudioSettings
+from newscomm_device.audio.track import Samples
 from newscomm_shared.toc import AUDIO_RATE
 
 log = logging.getLogger(__name__)
 
-RETRY_S = 3.0
+RETRY_S = 2.0
+HANG_S = 2.0
+RATES = (AUDIO_RATE, 48_000, 44_100, 16_000)  # PortAudio adapts channels and sample format, but not rate.
+# This thread gives up the interpreter several times a block, and by default waits 5 ms to get it back.
+SWITCH_INTERVAL_S = 0.0005
 
 
 class Speaker:
     """Without a card, a box holds its place and keeps trying, so that nothing passes unheard.
 
-    With `mime`, it plays on in silence instead. `tap` is given every block.
+    With `mime`, it plays on in silence instead. On the speaker's thread, `tap` is given every block,
+    and `on_return` is called when a missing card takes sound again.
     """
 
     def __init__(
@@ -29,60 +37,97 @@ class Speaker:
         *,
         mime: bool = False,
         tap: Callable[[Samples], object] = lambda block: None,
+        on_return: Callable[[], object] = lambda: None,
     ) -> None:
-        self.missing = False
-        self._renderer, self._settings, self._mime, self._tap = renderer, settings, mime, tap
+        self._renderer, self._settings, self._mime = renderer, settings, mime
+        self._tap, self._on_return = tap, on_return
+        self._failed = self._opened = False
+        self._progress_s = time.monotonic()
         self._closing = threading.Event()
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
         self._thread = threading.Thread(target=self._run, name="speaker", daemon=True)
         self._thread.start()
+
+    @property
+    def stalled_s(self) -> float:
+        """The time since the card took a block or refused to. It grows if this thread is stuck or dead."""
+        return time.monotonic() - self._progress_s
+
+    @property
+    def missing(self) -> bool:
+        """Whether the card has failed or hung. A slow first opening is neither."""
+        return self._failed or (self._opened and self.stalled_s > HANG_S)
 
     def close(self) -> None:
         self._closing.set()
         self._thread.join(timeout=2)  # A card that has hung must not hold up the exit.
 
     def _run(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._play()
+            except OSError as error:
+                if not self._failed:
+                    then = "playing in silence" if self._mime else "holding the place until there is one"
+                    log.warning("No sound card (%s); %s.", error, then)
+                self._failed, self._progress_s = True, time.monotonic()
+                if self._mime:
+                    self._play_in_silence()
+                self._closing.wait(RETRY_S)
+
+    def _play(self) -> None:
+        """Play until closed. Every fault of the card is an OSError."""
         try:
             import sounddevice
         except (OSError, ImportError) as error:
-            self._report(f"{error}; install libportaudio2 and sounddevice")
-        else:
-            while not self._closing.is_set():
-                try:
-                    self._play(sounddevice)
-                except (sounddevice.PortAudioError, ValueError) as error:
-                    self._report(error)
-                    if self._mime or self._closing.wait(RETRY_S):
-                        break
-                    # PortAudio lists cards only as it starts, and sounddevice has no public way to ask again.
+            raise OSError(f"{error}; install libportaudio2 and sounddevice") from error
+        try:
+            if self._failed:
+                # PortAudio lists cards only as it starts, and sounddevice has no public way to ask again.
+                with suppress(sounddevice.PortAudioError):
                     sounddevice._terminate()
-                    sounddevice._initialize()
-        due_s = time.monotonic()
-        while self._mime and not self._closing.wait(due_s - time.monotonic()):
-            self._tap(self._renderer.render())
-            due_s += BLOCK_S
+                sounddevice._initialize()
+            with closing(self._open(sounddevice)) as stream:
+                self._feed(stream)
+        except sounddevice.PortAudioError as error:
+            raise OSError(error) from error
 
-    def _play(self, sounddevice: Any) -> None:
+    def _open(self, sounddevice: Any) -> Any:
+        for rate in RATES:
+            try:
+                return sounddevice.RawOutputStream(
+                    device=self._settings.device,
+                    samplerate=rate,
+                    blocksize=round(rate * BLOCK_S),
+                    channels=1,
+                    dtype="float32",
+                    latency=self._settings.latency_s,
+                )
+            except (sounddevice.PortAudioError, ValueError) as error:
+                refusal = error
+        raise OSError(refusal)
+
+    def _feed(self, stream: Any) -> None:
         # Blocking writes, since a callback may not touch files.
-        with sounddevice.OutputStream(
-            device=self._settings.device,
-            samplerate=AUDIO_RATE,
-            blocksize=BLOCK_FRAMES,
-            channels=1,
-            dtype="float32",
-            latency=self._settings.latency_s,
-        ) as stream:
-            if self.missing:
+        rate, latency_s, last = round(stream.samplerate), stream.latency, False
+        resample = Resampler(rate) if rate != AUDIO_RATE else None
+        stream.start()
+        while not last:
+            if last := self._closing.is_set():
+                self._renderer.wanted = None  # One more block, to fade out.
+            block = self._renderer.render(latency_s=latency_s)
+            stream.write((resample(block) if resample else block).data)
+            returned = self.missing
+            self._progress_s, self._opened, self._failed = time.monotonic(), True, False
+            self._tap(block)
+            if returned:
                 log.info("The sound card is back.")
-            self.missing, latency_s, last = False, stream.latency, False
-            while not last:
-                if last := self._closing.is_set():
-                    self._renderer.wanted = None  # One more block, to fade out.
-                block = self._renderer.render(latency_s=latency_s)
-                stream.write(block)
-                self._tap(block)
+                self._on_return()
+        stream.stop()
 
-    def _report(self, cause: object) -> None:
-        if not self.missing:
-            then = "playing in silence" if self._mime else "holding the place until there is one"
-            log.warning("No sound card (%s); %s.", cause, then)
-        self.missing = True
+    def _play_in_silence(self) -> None:
+        due_s = time.monotonic()
+        while not self._closing.wait(due_s - time.monotonic()):
+            self._tap(self._renderer.render())
+            self._progress_s = time.monotonic()
+            due_s += BLOCK_S
