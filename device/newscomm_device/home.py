@@ -19,6 +19,8 @@ class Home:
         self.sync_status = root / "sync.json"
         # Written by the player.
         self.usage = root / "usage.json"
+        self.usage_spare = root / "usage.spare.json"
+        self.recent = root / "usage.recent"
         self.playing = root / "playing.txt"
 
     @contextmanager

@@ -42,6 +42,16 @@ def jump_back(structure: Structure, position_s: float, reach: Reach) -> float:
     return _choose(behind, reach, limit_s)
 
 
+def sentence_start_s(structure: Structure, position_s: float, range_s: float = FINE.range_s) -> float:
+    """Return where the sentence at a position began, or the position itself if no point is in range."""
+    points = structure.points
+    first = bisect_left(points, position_s - range_s, key=_time_s)
+    behind = [*reversed(points[first : bisect_right(points, position_s + SAME_PLACE_S, key=_time_s)])]
+    if position_s <= range_s:
+        behind.append(Point(0.0, 1.0))
+    return min(_choose(behind, FINE, position_s), position_s)
+
+
 def landings_s(structure: Structure, reach: Reach) -> list[float]:
     """Return where repeated forward presses from the start land, before the one that leaves."""
     landings = [0.0]

@@ -48,6 +48,7 @@ class Structure(Document):
     duration_s: float
     points: tuple[Point, ...] = ()
     pauses: tuple[Span, ...] = ()
+    silences: tuple[Span, ...] = ()  # The long pauses, or their parts, with no music or other sound.
     turns: tuple[Turn, ...] = ()
     chapters: tuple[Chapter, ...] = ()
 

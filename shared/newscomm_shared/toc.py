@@ -1,6 +1,7 @@
 """The table of contents: what one box should hold, in play order."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -43,10 +44,17 @@ class Entry:
     title: str
     duration_s: float
     files: dict[str, MediaFile]
+    speed: float = 1.0
+    shorten_pauses: bool = False
 
     def __post_init__(self) -> None:
         if not self.files.keys() >= {"audio", "structure"}:
             raise ShapeError("must list audio and structure", "files")
+
+    @property
+    def structure_key(self) -> object:
+        """Changes when a player must read the structure afresh. A late spoken title does not change it."""
+        return self.id, self.files["audio"], self.files["structure"], self.shorten_pauses
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +64,16 @@ class Toc(Document):
     library: str
     generation: int
     entries: tuple[Entry, ...] = ()
+    prompts: dict[str, MediaFile] = field(default_factory=dict)
     # What the server knows of these entries, and the highest counter it has seen from this box:
     # a reflashed or restored card takes up from both.
     usage: dict[str, Listening] = field(default_factory=dict)
     counter: int = 0
+
+    @property
+    def files(self) -> set[MediaFile]:
+        return {*files_in(self.entries), *self.prompts.values()}
+
+
+def files_in(entries: Iterable[Entry]) -> set[MediaFile]:
+    return {file for entry in entries for file in entry.files.values()}

@@ -40,6 +40,7 @@ class Usage(Document):
     library: str = ""
     generation: int = 0
     holding: tuple[str, ...] = ()
+    damaged: tuple[str, ...] = ()  # Recordings that would not play, which sync checks and fetches again.
     free_bytes: int | None = None
 
 

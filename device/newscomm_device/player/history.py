@@ -1,23 +1,47 @@
 """The box's own record of listening, and how it takes up what the server remembers."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from newscomm_device.shelf import Shelf
+from newscomm_shared.prompts import SPEEDS
+from newscomm_shared.toc import Entry
 from newscomm_shared.usage import Listening, Usage, merge_listenings
 
+LOUDEST, VOLUME_STEP_DB = 10, 3
 UNTOUCHED = Listening()
 _choices = attrgetter("counter", "position_s", "verdict", "kept")
 
 
+class ChosenSpeed(NamedTuple):
+    speed: float
+    instead_of: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class History(Usage):
-    """Stored as usage. Other readers ignore the two added keys."""
+    """Stored as usage. The server ignores the added keys."""
 
     counter: int = 0
     acknowledged: int = 0  # The server had every change up to this counter.
+    saves: int = 0  # Tells which stored copy is the latest.
+    volume: int = LOUDEST
+    speeds: dict[str, ChosenSpeed] = field(default_factory=dict)  # By source.
+
+    @property
+    def gain(self) -> float:
+        return float(10 ** ((min(self.volume, LOUDEST) - LOUDEST) * VOLUME_STEP_DB / 20))
+
+    def speed_of(self, entry: Entry) -> float:
+        """The speed key's choice stands until the server's setting changes."""
+        chosen = self.speeds.get(entry.source)
+        speed = chosen.speed if chosen and chosen.instead_of == entry.speed else entry.speed
+        return min(max(speed, SPEEDS[0]), SPEEDS[-1])
+
+    def at_speed(self, entry: Entry, speed: float) -> "History":
+        return replace(self, speeds=self.speeds | {entry.source: ChosenSpeed(speed, entry.speed)})
 
     def of(self, recording: str) -> Listening:
         return self.recordings.get(recording, UNTOUCHED)
@@ -37,7 +61,9 @@ class History(Usage):
             fresh = {key: replace(one, counter=one.counter + shelf.counter) for key, one in fresh.items()}
         merged = merge_listenings({**self.recordings, **fresh}, shelf.usage)
         wanted = {*in_use, *(entry.id for entry in shelf.entries)}
-        return History(
+        return replace(
+            self,
+            damaged=tuple(key for key in self.damaged if key in wanted),
             recordings={
                 key: one for key, one in merged.items() if key in wanted or one.counter > shelf.counter
             },

@@ -1,70 +1,154 @@
-"""What each key does."""
+"""What each key does. Every press makes a sound, and cuts short whatever the box is saying."""
 
 from dataclasses import replace
+from typing import Literal
 
-from newscomm_device.player.messages import Key
-from newscomm_device.player.state import State
-from newscomm_shared.jumps import COARSE, FINE, Reach, jump_back, jump_forward
+from newscomm_device.player.history import LOUDEST
+from newscomm_device.player.messages import Cue, Key
+from newscomm_device.player.state import State, Undo
+from newscomm_shared.jumps import COARSE, FINE, Reach, jump_back, jump_forward, sentence_start_s
+from newscomm_shared.prompts import SPEEDS, speed_prompt
 
-# Sound moves on while the thumb lifts. This soon after a landing, back means the point before it.
-BACK_GRACE_S = 1.5
+REACTION_S = 1.0  # Sound moves on while the thumb finds the key.
+AGAIN_S = 5.0  # This soon after going back, back means the point before, so that it never sticks.
+UNDO_S = {"back": 3.0, "drop": 5.0}
+MOST_UNDOS = 50
 
 
 def press(state: State, key: Key) -> State:
+    after = _act(state, key)
+    if after.take == state.take and state.saying:
+        after = after.cut()
+    return replace(after, cue=after.cue or Cue.TICK)
+
+
+def _act(state: State, key: Key) -> State:
     match key:
         case Key.NEXT:
             return _next(state)
         case Key.PREVIOUS:
             return _previous(state)
-        case Key.PLAY if state.current is None:
-            return _next(state)
+        case Key.VOLUME_UP | Key.VOLUME_DOWN:
+            return _turn_volume(state, 1 if key is Key.VOLUME_UP else -1)
+        case Key.PLAY if state.mode == "waiting":
+            return _start_again(state)
         case _ if state.current is None:
-            return state
+            return _refuse(state, "nothing-new", "Nothing new")
         case Key.PLAY:
-            return state.cut("paused") if state.mode == "playing" else state.choosing(state.current)
+            return state.cut("paused" if state.mode == "playing" else "playing")
         case Key.RESTART:
-            return _land(state, 0.0)
+            return _restart(state)
         case Key.FINE_BACK | Key.COARSE_BACK:
-            return _back(state, FINE if key is Key.FINE_BACK else COARSE)
+            return replace(_back(state, FINE if key is Key.FINE_BACK else COARSE), cue=Cue.BACK)
         case Key.FINE_FORWARD | Key.COARSE_FORWARD:
             return _forward(state, FINE if key is Key.FINE_FORWARD else COARSE)
         case Key.KEEP:
             # Not a toggle: a driver who is unsure presses again.
             verdict = "none" if state.listening.verdict == "dropped" else state.listening.verdict
-            return replace(state.noting(kept=True, verdict=verdict), notice="Kept")
+            return _confirm(state.noting(kept=True, verdict=verdict).cut(), "kept", "Kept")
         case Key.DROP:
-            return replace(state.noting(kept=False, verdict="dropped").moving_on(), notice="Dropped")
+            return _drop(state)
+        case Key.MARK:
+            return _mark(state)
+        case Key.SPEED:
+            speed = next((speed for speed in SPEEDS if speed > state.speed), SPEEDS[0])
+            faster = replace(state, history=state.history.at_speed(state.current, speed))
+            return faster.cut().first_saying(speed_prompt(speed), f"Speed {speed:g}x")
+
+
+def _confirm(state: State, prompt: str, notice: str) -> State:
+    return replace(state.first_saying(prompt, notice), cue=Cue.DONE)
+
+
+def _refuse(state: State, prompt: str, notice: str) -> State:
+    return replace(state.cut().first_saying(prompt, notice), cue=Cue.REFUSED)
 
 
 def _next(state: State) -> State:
     for entry in state.others():
         if state.history.of(entry.id).verdict != "dropped":
             return state.choosing(entry)
-    return replace(state, notice="Nothing else")
+    return _refuse(state, "nothing-else", "Nothing else")
 
 
 def _previous(state: State) -> State:
-    """Unlike next, this reaches a dropped recording, so that a slip of the thumb can be mended."""
+    """Unlike next, this reaches a dropped recording, so that a change of mind can be mended."""
     entry = next(state.others(backwards=True), None)
-    return state.choosing(entry) if entry else replace(state, notice="Nothing else")
+    return state.choosing(entry) if entry else _refuse(state, "nothing-else", "Nothing else")
+
+
+def _start_again(state: State) -> State:
+    """With nothing new, play means hearing something once more."""
+    for entry in (state.current, *state.others()):
+        if entry and entry.id not in state.damaged and state.history.of(entry.id).verdict != "dropped":
+            return state.choosing(entry)
+    return _refuse(state, "nothing-new", "Nothing new")
+
+
+def _restart(state: State) -> State:
+    after = replace(_land(state, 0.0), cue=Cue.BACK)
+    if state.take_start_s == 0 and _undos(state, "back"):  # Pressed twice: the place to return to stands.
+        return replace(after, undo=state.undo)
+    return _undoable(state, after, "back")
 
 
 def _back(state: State, reach: Reach) -> State:
-    just_landed = state.mode == "playing" and state.position_s - state.take_start_s < BACK_GRACE_S
-    from_s = state.take_start_s if just_landed else state.position_s
-    return _land(state, jump_back(state.structure, from_s, reach))
+    if undos := _undos(state, "back"):
+        return replace(_take_back(state, undos), came_back=True)
+    if state.into_take_s < (AGAIN_S if state.came_back else 1.5 * REACTION_S):
+        from_s = state.take_start_s
+    else:
+        from_s = state.position_s - REACTION_S * state.speed
+    return replace(_land(state, jump_back(state.structure, from_s, reach)), came_back=True)
 
 
 def _forward(state: State, reach: Reach) -> State:
     if state.mode == "waiting":
-        return state
+        return replace(_refuse(state, "nothing-new", "Nothing new"), undo=state.undo)
     landing_s = jump_forward(state.structure, state.position_s, reach)
-    if landing_s >= min(state.structure.duration_s, state.duration_s):
-        return state.finishing()
-    return _land(state, landing_s)
+    leaves = landing_s >= min(state.structure.duration_s, state.duration_s)
+    after = state.finishing() if leaves else _land(state, landing_s)
+    return _undoable(state, replace(after, cue=Cue.FORWARD), "back")
 
 
 def _land(state: State, position_s: float) -> State:
     if state.at_end and state.listening.verdict == "heard":
         state = state.noting(verdict="none")  # Coming back from the end: not done with it after all.
-    return state.noting(position_s=position_s).cut("paused" if state.mode == "paused" else "playing")
+    return state.at(position_s).cut("paused" if state.mode == "paused" else "playing")
+
+
+def _drop(state: State) -> State:
+    if undos := _undos(state, "drop"):
+        return _confirm(_take_back(state, undos), "restored", "Not dropped")
+    after = state.noting(kept=False, verdict="dropped").moving_on()
+    return _undoable(state, _confirm(after, "dropped", "Dropped"), "drop")
+
+
+def _mark(state: State) -> State:
+    start_s = sentence_start_s(state.structure, max(state.position_s - REACTION_S, state.take_start_s))
+    bookmarks_s = tuple(sorted({*state.listening.bookmarks_s, round(start_s, 3)}))
+    return _confirm(state.noting(bookmarks_s=bookmarks_s).cut(), "marked", "Marked")
+
+
+def _turn_volume(state: State, steps: int) -> State:
+    volume = state.history.volume + steps
+    if not 1 <= volume <= LOUDEST:  # It never reaches silence, which would seem like a fault.
+        return replace(state, cue=Cue.REFUSED)
+    return replace(state, history=replace(state.history, volume=volume), notice=f"Volume {volume}")
+
+
+def _undos(state: State, by: Literal["back", "drop"]) -> tuple[Undo, ...]:
+    in_time = state.undo and state.undo[-1].by == by and state.into_take_s < UNDO_S[by]
+    return state.undo if in_time and state.undo[-1].entry in (state.current, *state.entries) else ()
+
+
+def _undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
+    assert before.current
+    undo = Undo(by, before.current, before.listening, before.mode)
+    return replace(after, undo=(*_undos(before, by), undo)[-MOST_UNDOS:])
+
+
+def _take_back(state: State, undos: tuple[Undo, ...]) -> State:
+    _, entry, was, mode = undos[-1]
+    back = replace(state, current=entry).noting(position_s=was.position_s, verdict=was.verdict, kept=was.kept)
+    return replace(back.cut(mode), undo=undos[:-1])

@@ -16,19 +16,24 @@ from newscomm_device.player.messages import (
     PoweredOn,
     Save,
     Shelved,
+    Signal,
     Tell,
+    Trouble,
 )
-from newscomm_device.player.state import State
-from newscomm_device.shelf import Shelf
+from newscomm_device.player.shelf_changes import restock, resume
+from newscomm_device.player.skips import skips_for
+from newscomm_device.player.state import TITLE, Mode, State
+from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span
 from newscomm_shared.usage import join_spans
 
-SAVE_EVERY_S = 4.0
+SAVE_EVERY_S = 4.4  # With the time between reports, a power cut costs under 5 s at any speed.
 SHORTFALL_S = 2.0  # Audio that ends earlier than this is damaged, and must not count as heard.
+PHRASE_S = 3.0
 
 
 def step(state: State, event: Event) -> tuple[State, list[Effect]]:
-    after = _react(replace(state, notice="") if state.notice else state, event)
+    after = _react(replace(state, notice="", cue=None) if state.notice or state.cue else state, event)
     return after, list(_effects(state, after, event))
 
 
@@ -38,75 +43,76 @@ def _react(state: State, event: Event) -> State:
             return _hear(state, event)
         case Key():
             return press(state, event)
-        case Loaded(structure):
-            return replace(state, structure=structure)
+        case Signal.PAUSE | Signal.RESUME if state.mode != "waiting":
+            mode: Mode = "paused" if event is Signal.PAUSE else "playing"
+            return state if state.mode == mode else state.cut(mode)
+        case Signal.OUTPUT_BACK if state.mode == "playing":
+            return state.from_the_sentence().cut(say=state.saying)
+        case Signal():
+            return state
+        case Trouble(prompt):
+            return state.from_the_sentence().cut(say=(prompt, *state.saying))
+        case Loaded():
+            return _open(state, event)
         case Shelved(shelf):
-            return _restock(state, shelf)
+            return restock(state, shelf)
         case PoweredOn(shelf, last_id):
-            return _resume(state, shelf, last_id)
+            return resume(state, shelf, last_id)
 
 
 def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
     """Sound comes first, because the rest can be slow."""
     entry, cut = after.current, after.take != before.take
-    if cut:
-        yield Play(after.take, entry, after.position_s) if entry and after.mode == "playing" else Hush()
-    if entry and (before.current is None or entry.files != before.current.files):
-        yield Load(entry)
+    if after.cue:
+        yield after.cue
+    if entry and (before.current is None or entry.structure_key != before.current.structure_key):
+        yield from (Hush(), Load(entry))  # The take begins once the structure says where.
+    elif cut or isinstance(event, Loaded):
+        yield _sound(after)
     if after.notice:
         yield Tell(after.notice)
-    due = (
-        not isinstance(event, Heard) or after.position_s // SAVE_EVERY_S != before.position_s // SAVE_EVERY_S
-    )
-    if cut or (due and after.history != before.history):
+    due = after.position_s // SAVE_EVERY_S != before.position_s // SAVE_EVERY_S
+    if cut or ((due or not isinstance(event, Heard)) and after.history is not before.history):
         yield Save()
 
 
+def _sound(state: State) -> Play | Hush:
+    entry = state.current if state.mode == "playing" else None
+    files = state.prompts | ({TITLE: state.current.files.get(TITLE)} if state.current else {})
+    prompts = tuple(file.name for name in state.saying if (file := files.get(name)))
+    if not (entry or prompts):
+        return Hush()
+    return Play(state.take, entry, state.position_s, prompts, state.speed, state.skips)
+
+
+def _open(state: State, loaded: Loaded) -> State:
+    """Coming back to a recording never starts inside a word. After power on, the whole sentence is heard."""
+    assert state.current
+    state = replace(state, structure=loaded.structure, skips=skips_for(state.current, loaded.structure))
+    if loaded.damaged:
+        state = state.reporting_damage()
+    if state.came_back or state.at_end:
+        return state
+    start_s = sentence_start_s(
+        state.structure, state.position_s, FINE.range_s if state.take == 1 else PHRASE_S
+    )
+    return replace(state.at(start_s), take_start_s=start_s)
+
+
 def _hear(state: State, heard: Heard) -> State:
-    if heard.take != state.take or state.mode != "playing" or state.current is None:
+    if heard.take != state.take or heard.status == "prompting":
+        return state
+    if state.saying:
+        state = replace(state, saying=())
+    if state.mode != "playing" or state.current is None:
         return state
     recording, position_s = state.current.id, min(heard.position_s, state.duration_s)
     if position_s > state.position_s:
-        spans = join_spans((*state.listening.heard, Span(state.position_s, position_s)))
+        spans = join_spans((*state.listening.heard, Span(round(state.position_s, 2), round(position_s, 2))))
         state = state.noting(position_s=position_s, heard=spans)
     if heard.status == "sounding":
         return state.finishing() if state.at_end else state
     if heard.status == "ended" and position_s > state.duration_s - SHORTFALL_S:
         return state.finishing()
-    return replace(state, damaged=state.damaged | {recording}, notice="Damaged: skipped").moving_on()
-
-
-def _resume(state: State, shelf: Shelf, last_id: str) -> State:
-    state = replace(state, entries=shelf.entries, history=state.history.taking_up(shelf))
-    for entry in shelf.entries:
-        listening = state.history.of(entry.id)
-        unfinished = listening.position_s < entry.duration_s and listening.verdict != "dropped"
-        if entry.id == last_id and unfinished and not state.is_stale(entry):
-            return state.choosing(entry)
-    return state.moving_on()
-
-
-def _restock(before: State, shelf: Shelf) -> State:
-    playing, known = before.current, {entry.id for entry in before.entries}
-    arrivals = sum(entry.id not in known for entry in shelf.entries)
-    # A recording that leaves the shelf plays on, because sync spares its files.
-    spared = None if before.mode == "waiting" else playing
-    current = next((entry for entry in shelf.entries if playing and entry.id == playing.id), spared)
-    state = replace(
-        before,
-        entries=shelf.entries,
-        current=current,
-        history=before.history.taking_up(shelf, in_use=[current.id] if current else []),
-        damaged=frozenset(),  # Sync may have mended them.
-        notice=f"{arrivals} new" if arrivals else "",
-    )
-    if state.mode == "waiting":
-        # Start from the top of the shelf, where the news is.
-        started = replace(state, current=None).moving_on()
-        return started if started.current else state
-    assert current and playing
-    if state.at_end:
-        return state.finishing()
-    if current.files != playing.files or state.position_s != before.position_s:
-        return state.cut(state.mode)
-    return state
+    state = replace(state.reporting_damage(), damaged=state.damaged | {recording})
+    return state.moving_on().first_saying("damaged", "Damaged: skipped")

@@ -1,11 +1,11 @@
 """What the player can be told (events), and what it can ask for (effects)."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Literal
 
 from newscomm_device.shelf import Shelf
-from newscomm_shared.structure import Structure
+from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry
 
 
@@ -20,6 +20,30 @@ class Key(StrEnum):
     NEXT = "next"
     KEEP = "keep"
     DROP = "drop"
+    # These have no default pin.
+    SPEED = "speed"
+    MARK = "mark"
+    VOLUME_UP = "volume-up"
+    VOLUME_DOWN = "volume-down"
+
+
+class Signal(Enum):
+    """Events from the hardware that are not presses of the box's own keys."""
+
+    PAUSE = auto()  # Unlike the play key, these two do not toggle.
+    RESUME = auto()
+    OUTPUT_BACK = auto()  # The sound card has returned.
+
+
+class Cue(Enum):
+    """A short sound, mixed over whatever is playing."""
+
+    FORWARD = auto()
+    BACK = auto()
+    TICK = auto()
+    DONE = auto()
+    REFUSED = auto()
+    ARRIVAL = auto()
 
 
 @dataclass(frozen=True)
@@ -36,6 +60,14 @@ class Shelved:
 @dataclass(frozen=True)
 class Loaded:
     structure: Structure
+    damaged: bool = False  # Then it is only a stand-in, with no points.
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A fault has begun that the listener should hear of."""
+
+    prompt: str
 
 
 @dataclass(frozen=True)
@@ -44,16 +76,19 @@ class Heard:
 
     take: int
     position_s: float
-    status: Literal["sounding", "ended", "failed"] = "sounding"
+    status: Literal["prompting", "sounding", "ended", "failed"] = "sounding"
 
 
 @dataclass(frozen=True)
 class Play:
-    """Cut to a new take: an unbroken run of one recording. Its number tells late reports from current."""
+    """Cut to a new take: prompts, then one run of a recording. Its number tells late reports from current."""
 
     take: int
-    entry: Entry
+    entry: Entry | None  # Without one, silence follows the prompts.
     position_s: float
+    prompts: tuple[str, ...] = ()  # Names of media files, spoken at normal speed.
+    speed: float = 1.0
+    skips: tuple[Span, ...] = ()  # In order. Source time that is passed over.
 
 
 @dataclass(frozen=True)
@@ -78,5 +113,5 @@ class Save:
     pass
 
 
-Event = Key | PoweredOn | Shelved | Loaded | Heard
-Effect = Play | Hush | Load | Tell | Save
+Event = Key | Signal | PoweredOn | Shelved | Loaded | Heard | Trouble
+Effect = Play | Cue | Hush | Load | Tell | Save

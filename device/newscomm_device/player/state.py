@@ -2,28 +2,51 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from newscomm_device.player.history import UNTOUCHED, History
-from newscomm_shared.structure import Structure
-from newscomm_shared.toc import Entry
+from newscomm_device.player.messages import Cue
+from newscomm_shared.jumps import sentence_start_s
+from newscomm_shared.structure import Span, Structure
+from newscomm_shared.toc import Entry, MediaFile
 from newscomm_shared.usage import Listening
 
 # A waiting box has run out of things to play, and starts by itself when one lands.
 Mode = Literal["playing", "paused", "waiting"]
+TITLE = "title"  # Among the things to say: the current recording's own name.
+
+
+class Undo(NamedTuple):
+    """How things stood before a press that the next one may take back."""
+
+    by: Literal["back", "drop"]
+    entry: Entry
+    listening: Listening
+    mode: Mode
 
 
 @dataclass(frozen=True, kw_only=True)
 class State:
     history: History = field(default_factory=History)
     entries: tuple[Entry, ...] = ()
+    prompts: dict[str, MediaFile] = field(default_factory=dict)
     current: Entry | None = None
     structure: Structure = field(default_factory=lambda: Structure(duration_s=0))
+    skips: tuple[Span, ...] = ()
     mode: Mode = "waiting"
+    up_next: tuple[str, ...] = ()  # Ids that play before the shelf's order goes on.
+    damaged: frozenset[str] = frozenset()
+
+    # The present take.
     take: int = 0
     take_start_s: float = 0.0
-    damaged: frozenset[str] = frozenset()
-    notice: str = ""  # What the last event gave the listener to know.
+    saying: tuple[str, ...] = ()  # Until the recording itself is heard.
+    came_back: bool = False
+    undo: tuple[Undo, ...] = ()
+
+    # What the last event gave the listener to know.
+    notice: str = ""
+    cue: Cue | None = None
 
     @property
     def listening(self) -> Listening:
@@ -41,19 +64,46 @@ class State:
     def at_end(self) -> bool:
         return self.position_s >= self.duration_s
 
+    @property
+    def speed(self) -> float:
+        return self.history.speed_of(self.current) if self.current else 1.0
+
+    @property
+    def into_take_s(self) -> float:
+        """How long the listener has been hearing this take."""
+        return (self.position_s - self.take_start_s) / self.speed
+
     def noting(self, **changes: Any) -> "State":
         """Change the usage of the current recording."""
         assert self.current
         return replace(self, history=self.history.noting(self.current.id, **changes))
 
-    def cut(self, mode: Mode) -> "State":
-        """End this take. The next starts at the current position."""
-        return replace(self, mode=mode, take=self.take + 1, take_start_s=self.position_s)
+    def at(self, position_s: float) -> "State":
+        return self if position_s == self.listening.position_s else self.noting(position_s=position_s)
+
+    def from_the_sentence(self) -> "State":
+        """Step back, so that an interruption does not leave the listener half-way through a thought."""
+        return self.at(sentence_start_s(self.structure, self.position_s)) if self.mode == "playing" else self
+
+    def reporting_damage(self) -> "State":
+        """Ask sync to check the current recording's files, and fetch them again."""
+        assert self.current
+        damaged = tuple(sorted({*self.history.damaged, self.current.id}))
+        return replace(self, history=replace(self.history, damaged=damaged))
+
+    def cut(self, mode: Mode | None = None, *, say: tuple[str, ...] = ()) -> "State":
+        """End this take. The next starts at the current position, after anything that there is to say."""
+        begun = replace(self, take=self.take + 1, take_start_s=self.position_s, saying=say)
+        return replace(begun, mode=mode or self.mode, came_back=False, undo=())
+
+    def first_saying(self, prompt: str, notice: str = "") -> "State":
+        """Speak before a take that has just been cut."""
+        return replace(self, saying=(prompt, *self.saying), notice=notice or self.notice)
 
     def choosing(self, entry: Entry, mode: Mode = "playing") -> "State":
         """Go to a recording's place, or to its start if it was heard to the end."""
-        state = replace(self, current=entry)
-        return (state.noting(position_s=0.0) if state.at_end else state).cut(mode)
+        state = replace(self, current=entry, up_next=tuple(key for key in self.up_next if key != entry.id))
+        return (state.at(0.0) if state.at_end else state).cut(mode, say=(TITLE,))
 
     def others(self, *, backwards: bool = False) -> Iterator[Entry]:
         """Go once round the shelf from the current recording, passing over damaged ones."""
@@ -62,7 +112,11 @@ class State:
         if self.current and self.current.id in ids:
             here = ids.index(self.current.id)
             ring = ring[here + 1 :] + ring[:here]
-        return (entry for entry in (ring[::-1] if backwards else ring) if entry.id not in self.damaged)
+        if backwards:
+            ring = ring[::-1]
+        else:
+            ring = (*(entry for key in self.up_next for entry in ring if entry.id == key), *ring)
+        return (entry for entry in ring if entry.id not in self.damaged)
 
     def is_stale(self, entry: Entry) -> bool:
         """Sync spares a replaced bulletin while it plays, and shelves it behind the newer one."""
@@ -73,12 +127,15 @@ class State:
         )
         return entry.kind == "updatable" and not self.history.of(entry.id).kept and next(rivals) != entry
 
+    def unheard(self) -> Iterator[Entry]:
+        fresh = (entry for entry in self.others() if self.history.of(entry.id).verdict == "none")
+        return (entry for entry in fresh if not self.is_stale(entry))
+
     def moving_on(self) -> "State":
         """Go to the next recording that is neither heard nor dropped, or wait for one."""
-        for entry in self.others():
-            if self.history.of(entry.id).verdict == "none" and not self.is_stale(entry):
-                return self.choosing(entry, "paused" if self.mode == "paused" else "playing")
-        return self if self.mode == "waiting" else self.cut("waiting")
+        if entry := next(self.unheard(), None):
+            return self.choosing(entry, "paused" if self.mode == "paused" else "playing")
+        return self.cut("waiting", say=("nothing-new",))
 
     def finishing(self) -> "State":
         verdict = "dropped" if self.listening.verdict == "dropped" else "heard"

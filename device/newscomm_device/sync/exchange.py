@@ -1,13 +1,13 @@
 """The steps of one sync, each of which is safe to cut off."""
 
 import shutil
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from newscomm_device.home import Home
+from newscomm_device.journal import load_history
 from newscomm_device.shelf import load_shelf
 from newscomm_device.sync.link import Link
 from newscomm_device.sync.settings import SyncSettings
@@ -15,7 +15,7 @@ from newscomm_device.sync.shelving import batches, is_foreign, is_whole, reshelv
 from newscomm_device.sync.status import SyncStatus
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.files import move_safely, sha256_of, sole_use
-from newscomm_shared.toc import TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc
+from newscomm_shared.toc import TOC_FILE, USAGE_FILE, MediaFile, Toc, files_in
 from newscomm_shared.usage import Usage
 
 RESERVE_BYTES = 20_000_000  # Left free, so that the player can always save its place.
@@ -41,8 +41,11 @@ def _report(home: Home, status: SyncStatus) -> None:
         status.save(home.sync_status)
 
 
-def _files(entries: Iterable[Entry]) -> set[MediaFile]:
-    return {file for entry in entries for file in entry.files.values()}
+def _load_usage(home: Home) -> Usage:
+    try:
+        return load_history(home)
+    except (FormatError, OSError):
+        return Usage()  # Absence erases nothing on the server.
 
 
 def _has_size(folder: Path, file: MediaFile) -> bool:
@@ -58,7 +61,14 @@ class _Exchange:
     def __init__(self, home: Home, link: Link, scratch: Path) -> None:
         self.home, self.link, self.scratch = home, link, scratch
         self.shelf = load_shelf(home)
-        self.held = {file.name for file in _files(self.shelf.entries) if _has_size(home.media, file)}
+        # Hashing a whole card takes minutes, so only what the player has tripped over is checked again.
+        damaged = _load_usage(home).damaged
+        suspects = files_in(entry for entry in self.shelf.entries if entry.id in damaged)
+        self.held = {
+            file.name
+            for file in self.shelf.files
+            if (_is_intact if file in suspects else _has_size)(home.media, file)
+        }
 
     def run(self, adopt: bool) -> str:
         before = self.shelf
@@ -85,12 +95,8 @@ class _Exchange:
         return outcome
 
     def send_usage(self) -> None:
-        try:
-            usage = Usage.load(self.home.usage)
-        except (FileNotFoundError, FormatError):
-            usage = Usage()  # Absence erases nothing on the server.
-        usage = replace(
-            usage,
+        usage = Usage(
+            recordings=_load_usage(self.home).recordings,
             library=self.shelf.library,
             generation=self.shelf.generation,
             holding=tuple(entry.id for entry in self.shelf.entries),
@@ -107,12 +113,15 @@ class _Exchange:
 
     def fetch_recordings(self, toc: Toc) -> None:
         # A cut-off sync can leave whole files that the shelf does not list yet.
-        unlisted = [file for file in _files(toc.entries) if file.name not in self.held]
+        unlisted = [file for file in toc.files if file.name not in self.held]
         self.held |= {file.name for file in unlisted if _is_intact(self.home.media, file)}
         self.shelve(toc)
-        for batch in batches(toc, self.held):
-            self.fetch_files({file for file in _files(batch) if file.name not in self.held})
-            self.shelve(toc)
+        # The prompts are tiny, and ride with the first batch.
+        for batch in [*batches(toc, self.held), []]:
+            wanted = {*files_in(batch), *toc.prompts.values()}
+            if missing := {file for file in wanted if file.name not in self.held}:
+                self.fetch_files(missing)
+                self.shelve(toc)
 
     def fetch_files(self, files: set[MediaFile]) -> None:
         transit = self.home.transit
@@ -137,7 +146,7 @@ class _Exchange:
         if shelf != self.shelf:
             shelf.save(self.home.shelf)
             self.shelf = shelf
-        wanted = {file.name for file in _files(shelf.entries + toc.entries)}
+        wanted = {file.name for file in shelf.files | toc.files}
         for path in [*self.home.media.iterdir(), *self.home.transit.iterdir()]:
             if path.name not in wanted:
                 path.unlink()

@@ -35,7 +35,10 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], playing: str | None) -> She
             entries |= {k: one for k, one in old.items() if one.source == entry.source and k not in entries}
     entries |= {key: one for key, one in old.items() if key not in entries and (key == playing or not obey)}
     ruler = toc if obey else shelf
-    return replace(Shelf(**vars(ruler)), entries=tuple(entries.values()))
+    prompts = {
+        name: file for each in (shelf, toc) for name, file in each.prompts.items() if file.name in held
+    }
+    return replace(Shelf(**vars(ruler)), entries=tuple(entries.values()), prompts=prompts)
 
 
 def batches(toc: Toc, held: Set[str]) -> Iterator[list[Entry]]:

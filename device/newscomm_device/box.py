@@ -1,0 +1,140 @@
+"""The one loop that owns the player's state and carries out its effects."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+from newscomm_device.audio.renderer import Renderer
+from newscomm_device.background import Latest
+from newscomm_device.home import Home
+from newscomm_device.journal import Journal
+from newscomm_device.player.machine import step
+from newscomm_device.player.messages import (
+    Cue,
+    Event,
+    Hush,
+    Key,
+    Load,
+    Loaded,
+    Play,
+    PoweredOn,
+    Save,
+    Shelved,
+    Signal,
+    Tell,
+    Trouble,
+)
+from newscomm_device.player.state import State
+from newscomm_device.shelf import Shelf, load_shelf
+from newscomm_device.sync.status import load_status
+from newscomm_shared.errors import FormatError
+from newscomm_shared.structure import Structure
+from newscomm_shared.toc import Entry
+
+log = logging.getLogger(__name__)
+
+NOTICE_S = 2.0
+TROUBLES = {"card-full": "Card is full", "card-fault": "Card unwritable"}
+
+
+class Box:
+    """Other threads may only call `send`. Whoever calls `turn` supplies the time."""
+
+    def __init__(self, home: Home) -> None:
+        self.stopping = False
+        self.presses = 0
+        self.renderer = Renderer(home.media)
+        self._home = home
+        self._events: SimpleQueue[Key | Signal] = SimpleQueue()
+        self._shelf_file, self._status_file = _Watched(home.shelf), _Watched(home.sync_status)
+        self._now_s, self._notice, self._notice_until_s = 0.0, "", 0.0
+        self._journal, self._troubles_told = Journal(home), {""}
+        self._saver = Latest(self._journal.write, "journal")
+        self.state = State(history=self._journal.history)
+        self._handle(PoweredOn(self._read_shelf() or Shelf(), self._journal.playing))
+        self.sync_state = load_status(home).state
+
+    @property
+    def notice(self) -> str:
+        """A passing message, else a lasting fault, else nothing."""
+        passing = self._notice if self._now_s < self._notice_until_s else ""
+        return passing or TROUBLES.get(self._journal.trouble, "")
+
+    def send(self, event: Key | Signal) -> None:
+        self._events.put(event)
+
+    def turn(self, now_s: float, *, wait_s: float = 0.0) -> None:
+        """Take in what has happened, after waiting up to `wait_s` for a press."""
+        self._now_s, events = now_s, []
+        with suppress(Empty):
+            events.append(self._events.get(timeout=wait_s))
+            events += [self._events.get_nowait() for _ in range(self._events.qsize())]
+        self._handle(self.renderer.heard)
+        for event in events:
+            if isinstance(event, Key):
+                self._notice, self.presses = "", self.presses + 1
+            self._handle(event)
+        if self._status_file.changed():
+            self.sync_state = load_status(self._home).state
+        if self._shelf_file.changed() and (shelf := self._read_shelf()):
+            self._handle(Shelved(shelf))
+        if (trouble := self._journal.trouble) not in self._troubles_told:
+            self._troubles_told.add(trouble)  # Once a drive is enough.
+            self._handle(Trouble(trouble))
+
+    def close(self) -> None:
+        self._handle(self.renderer.heard)
+        self._saver.close()
+        self._journal.write(self.state, last=True)
+
+    def _handle(self, event: Event) -> None:
+        self.state, effects = step(self.state, event)
+        self.renderer.volume = self.state.history.gain
+        for effect in effects:
+            match effect:
+                case Play():
+                    self.renderer.wanted = effect
+                case Hush():
+                    self.renderer.wanted = None
+                case Cue():
+                    self.renderer.cue(effect)
+                case Load(entry):
+                    self._handle(self._read_structure(entry))
+                case Tell(text):
+                    self._notice, self._notice_until_s = text, self._now_s + NOTICE_S
+                case Save():
+                    self._saver.offer(self.state)
+
+    def _read_shelf(self) -> Shelf | None:
+        try:
+            return load_shelf(self._home)
+        except (FormatError, OSError) as error:
+            log.warning("%s. Waiting for a sync.", error)
+            return None
+
+    def _read_structure(self, entry: Entry) -> Loaded:
+        try:
+            return Loaded(Structure.load(self._home.media / entry.files["structure"].name))
+        except (FormatError, OSError) as error:
+            log.warning("Jumps in %r go by the clock: %s", entry.title, error)
+            return Loaded(Structure(duration_s=entry.duration_s), damaged=True)
+
+
+class _Watched:
+    """A file that another process replaces."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._seen = self._stamp()
+
+    def changed(self) -> bool:
+        before, self._seen = self._seen, self._stamp()
+        return before != self._seen
+
+    def _stamp(self) -> tuple[int, ...]:
+        try:
+            stat = self._path.stat()
+        except OSError:
+            return ()
+        return stat.st_ino, stat.st_mtime_ns, stat.st_size
