@@ -1,38 +1,63 @@
 """Push buttons, each between a GPIO pin and ground."""
 
-import logging
-import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
+from functools import partial
+from math import inf
 
+from newscomm_device.gpio import PinError, input_pin
 from newscomm_device.player.messages import Key
 
-log = logging.getLogger(__name__)
-
-BOUNCE_S = 0.01  # lgpio reports an edge only once it has held this long, so more would delay every press.
+SETTLE_S = 0.03  # Longer than a contact bounces, shorter than a thumb lifts between two presses.
 
 
-@contextmanager
-def buttons(
-    pins: Mapping[str, int], on_press: Callable[[Key], None], factory: object = None
-) -> Iterator[None]:
-    """Call `on_press` from a GPIO thread. Buttons that cannot be had are named and left out."""
-    # Left to choose, gpiozero falls back to libraries that miss edges on current kernels.
-    os.environ.setdefault("GPIOZERO_PIN_FACTORY", "lgpio")
-    from gpiozero import DigitalInputDevice
+class Debouncer:
+    """A press is the first fall after the contact has been open for `settle_s`.
 
-    def connect(key: Key, pin: int) -> None:
-        button = DigitalInputDevice(pin, pull_up=True, bounce_time=BOUNCE_S, pin_factory=factory)
-        wired.enter_context(button).when_activated = lambda: on_press(key)
+    lgpio's own debounce waits for the pin to hold still, which delays every press and loses short taps.
+    """
 
-    with ExitStack() as wired:
-        faults = {}
-        for name, pin in pins.items():
+    def __init__(self, on_press: Callable[[], object], settle_s: float = SETTLE_S) -> None:
+        self._on_press, self._settle_s = on_press, settle_s
+        self._open_since_s: float | None = -inf
+
+    def edge(self, time_s: float, high: bool) -> None:
+        """The kernel reads the level a moment after the edge, so a bounce can report one level twice."""
+        since_s = self._open_since_s
+        if high and since_s is None:
+            self._open_since_s = time_s
+        elif not high and since_s is not None:
+            self._open_since_s = None
+            if time_s - since_s >= self._settle_s:
+                self._on_press()
+
+
+class Buttons:
+    """Calls `on_press` from a GPIO thread. Buttons that cannot be had are left out, and named in `fault`."""
+
+    def __init__(
+        self,
+        pins: Mapping[str, int],
+        on_press: Callable[[Key], object],
+        factory: object = None,
+        *,
+        settle_s: float = SETTLE_S,
+    ) -> None:
+        self._wired, faults = {}, {}
+        for key in map(Key, pins):
             try:
-                connect(Key(name), pin)
-            except Exception as error:  # Each pin library has errors of its own, with no common base.
-                faults[f"{name} (GPIO {pin})"] = error
-        if faults:
-            which = "buttons" if len(faults) == len(pins) else f"button for {', '.join(faults)}"
-            log.warning("No %s: %s.", which, next(iter(faults.values())))
-        yield
+                button = input_pin(pins[key], factory)
+            except PinError as error:
+                faults[key] = error
+                continue
+            debouncer = Debouncer(partial(on_press, key), settle_s)
+            button.pin.when_changed = debouncer.edge
+            self._wired[key] = button, debouncer  # gpiozero holds its callback only weakly.
+        which = f"button for {', '.join(faults)}" if self._wired else "buttons"
+        self.fault = f"No {which} ({next(iter(faults.values()))})" if faults else ""
+
+    def held(self) -> list[Key]:
+        return [key for key, (button, _) in self._wired.items() if button.is_active]
+
+    def close(self) -> None:
+        for button, _ in self._wired.values():
+            button.close()

@@ -1,5 +1,6 @@
 """`newscomm device`. Each command imports what it needs, because imports take a Pi Zero seconds."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         "--adopt", action="store_true", help="let a new server's library replace the recordings on this box"
     )
     add_command(commands, "run", run, side="device")
+    add_command(commands, "selftest", selftest, side="device")
     add_command(commands, "list", list_recordings, side="device").add_argument(
         "--json", action="store_true", help="print one JSON object a line"
     )
@@ -54,10 +56,20 @@ def sync(args: Namespace) -> None:
 
 def run(args: Namespace) -> None:
     """play, with the real buttons, display and sound card"""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting more only delays the first sound.
     from newscomm_device import daemon
 
     home = Home(args.home)
     daemon.run(home, _settings(home))
+
+
+def selftest(args: Namespace) -> None:
+    """check the buttons, display, sound and server link, and time this board"""
+    from newscomm_device.selftest import selftest
+
+    home = Home(args.home)
+    if failed := selftest(home, _settings(home), attended=sys.stdin.isatty() and sys.stdout.isatty()):
+        raise NewsCommError(f"the self-test failed: {', '.join(failed)}")
 
 
 def list_recordings(args: Namespace) -> None:
@@ -98,13 +110,13 @@ def simulate(args: Namespace) -> None:
     settings = _settings(home)
     if args.keys is not None:
         steps = script.parse(args.keys)
-        with on_the_bench(home, args.record) as bench:
+        with on_the_bench(home, args.record, settings.display.backlight_s) as bench:
             for shown in script.perform(bench, steps):
                 print_json(**shown)
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from newscomm_device.simulator.terminal import interact
 
-        with on_the_bench(home, args.record) as bench:
+        with on_the_bench(home, args.record, settings.display.backlight_s) as bench:
             interact(bench, home, settings.audio)
     else:
         raise NewsCommError('the simulator needs a terminal, or a script such as --keys "wait:2 next"')

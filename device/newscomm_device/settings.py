@@ -1,8 +1,11 @@
 """The box's device.toml."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
+from newscomm_device.audio.settings import AudioSettings
 from newscomm_device.player.messages import Key
 from newscomm_device.sync.settings import SyncSettings
 from newscomm_shared.shapes import ShapeError
@@ -20,26 +23,63 @@ DEFAULT_PINS: dict[str, int] = {
     Key.KEEP: 12,
     Key.DROP: 13,
 }
+I2C_PINS = {0: (0, 1), 1: (2, 3)}  # By bus.
 
 
 @dataclass(frozen=True, kw_only=True)
-class AudioSettings:
-    device: str | None = None
-    latency_s: float = 0.05
-
-    def __post_init__(self) -> None:
-        if not 0.01 <= self.latency_s <= 1:
-            raise ShapeError(f"is {self.latency_s}; use seconds from 0.01 to 1", "latency_s")
+class DisplayPins:
+    rs: int = 7
+    e: int = 8
+    d4: int = 9
+    d5: int = 10
+    d6: int = 11
+    d7: int = 4
+    backlight: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class DisplaySettings:
+    wiring: Literal["i2c", "parallel", "none"] = "i2c"
     bus: int = 1
     address: int = 0x27
+    pins: DisplayPins | None = None
+    backlight_s: float = 0.0
 
     def __post_init__(self) -> None:
         if not 0x03 <= self.address <= 0x77:
             raise ShapeError(f"is {self.address:#x}; use an I2C address such as 0x27 or 0x3f", "address")
+        if self.backlight_s < 0:
+            raise ShapeError(f"is {self.backlight_s:g}; use seconds, or 0 to keep it on", "backlight_s")
+        if self.pins and self.wiring == "i2c":
+            raise ShapeError('is for a display without a backpack; also set wiring = "parallel"', "pins")
+
+    @property
+    def parallel_pins(self) -> dict[str, int]:
+        pins = vars(self.pins or DisplayPins()) if self.wiring == "parallel" else {}
+        return {name: pin for name, pin in pins.items() if pin is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MediaKeySettings:
+    folder: str = "/dev/input"
+    jump: Literal["coarse", "fine"] = "coarse"
+
+
+@dataclass(frozen=True, kw_only=True)
+class IgnitionSettings:
+    sense_pin: int
+    on_level: Literal["low", "high"] = "low"
+    hold_pin: int | None = None
+    crank_s: float = 8.0
+    sync_s: float = 90.0
+    shutdown: tuple[str, ...] = ("systemctl", "poweroff")
+
+    def __post_init__(self) -> None:
+        for name, least, most in (("crank_s", 0.5, 600), ("sync_s", 0, 3600)):
+            if not least <= (seconds := getattr(self, name)) <= most:
+                raise ShapeError(f"is {seconds:g}; use seconds from {least} to {most}", name)
+        if not (self.shutdown and self.shutdown[0]):
+            raise ShapeError('is empty; use a command such as ["systemctl", "poweroff"]', "shutdown")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,20 +88,33 @@ class Settings:
     audio: AudioSettings = field(default_factory=AudioSettings)
     display: DisplaySettings = field(default_factory=DisplaySettings)
     buttons: dict[str, int] = field(default_factory=DEFAULT_PINS.copy)
+    media_keys: MediaKeySettings = field(default_factory=MediaKeySettings)
+    ignition: IgnitionSettings | None = None
 
     def __post_init__(self) -> None:
-        owners = {2: "the display", 3: "the display"}
-        for key, pin in self.buttons.items():
+        for key in self.buttons:
             if key not in list(Key):
                 raise ShapeError(f"is not a key; use one of {', '.join(Key)}", "buttons", key)
+        i2c = I2C_PINS.get(self.display.bus, ()) if self.display.wiring == "i2c" else ()
+        owners = dict.fromkeys(i2c, "the display's I2C bus")
+        for name, pin in self._pins():
             if not 0 <= pin <= 27:
-                raise ShapeError(f"is {pin}; use a BCM pin number from 0 to 27", "buttons", key)
-            if owners.setdefault(pin, key) != key:
-                raise ShapeError(f"is {pin}, the pin of {owners[pin]}; use a free pin", "buttons", key)
+                raise ShapeError(f"is {pin}; use a BCM pin number from 0 to 27", name)
+            if owners.setdefault(pin, name) != name:
+                raise ShapeError(f"is {pin}, the pin of {owners[pin]}; use a free pin", name)
+
+    def _pins(self) -> Iterator[tuple[str, int]]:
+        yield from ((f"display.pins.{name}", pin) for name, pin in self.display.parallel_pins.items())
+        yield from ((f"buttons.{key}", pin) for key, pin in self.buttons.items())
+        if self.ignition:
+            yield "ignition.sense_pin", self.ignition.sense_pin
+            if self.ignition.hold_pin is not None:
+                yield "ignition.hold_pin", self.ignition.hold_pin
 
 
 def first_settings(server: str) -> str:
     pins = "\n".join(f"{key} = {pin}" for key, pin in DEFAULT_PINS.items())
+    parallel = ", ".join(f"{name} = {pin}" for name, pin in vars(DisplayPins()).items() if pin is not None)
     return f"""\
 # This box's settings. NewsComm never rewrites this file. Restart the player after a change.
 version = 1
@@ -77,11 +130,31 @@ server = {json.dumps(server, ensure_ascii=False)}
 # latency_s = {AudioSettings.latency_s}
 
 [display]
-# A 16x2 LCD with a PCF8574 backpack. `i2cdetect -y 1` shows its address.
+# A 16x2 LCD: "i2c" with a PCF8574 backpack, "parallel" without one, or "none".
+# wiring = "i2c"
+# `i2cdetect -y 1` shows a backpack's address.
 # bus = {DisplaySettings.bus}
 # address = {DisplaySettings.address:#x}
+# BCM pins for "parallel". Add backlight = PIN if a transistor switches it.
+# pins = {{ {parallel} }}
+# The backlight goes off this long after a press. With 0 it stays on.
+# backlight_s = 0
 
 [buttons]
 # BCM pin numbers. Each button joins its pin to ground. Delete the line of a key that is not wired.
+# You may add: {", ".join(key for key in Key if key not in DEFAULT_PINS)}.
 {pins}
+
+[media_keys]
+# How far next and previous jump on a steering wheel or headset: "coarse" or "fine".
+# jump = "coarse"
+
+# With the ignition off for longer than crank_s: pause, sync for at most sync_s, then shut down.
+# [ignition]
+# sense_pin = 16
+# on_level = "low"
+# hold_pin = 26
+# crank_s = {IgnitionSettings.crank_s:g}
+# sync_s = {IgnitionSettings.sync_s:g}
+# shutdown = {json.dumps(IgnitionSettings.shutdown)}
 """

@@ -4,48 +4,82 @@ import unicodedata
 from functools import lru_cache
 from math import ceil
 
+from newscomm_device.display.glyphs import BAR, PAUSED, PLAYING, SYNCED, SYNCING
 from newscomm_device.player.state import State
 from newscomm_shared.cli import clock
 
 COLUMNS = 16
 Screen = tuple[str, str]
 
+BAR_CELLS = 7
+SYNC_MARKS = {"syncing": SYNCING, "done": SYNCED, "failed": "!"}
+SHORTEST_SOURCE = 6
+SCROLL_STEP_S = 0.4  # The liquid crystal smears at any faster.
+SCROLL_REST_STEPS = 5
+
 # The two common character ROMs agree only on ASCII, less the backslash and the tilde.
-_LOOKALIKES = str.maketrans(
-    {
-        **dict.fromkeys("\u2018\u2019", "'"),
-        **dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"'),
-        **dict.fromkeys("\u2010\u2013\u2014\u00b7~", "-"),
-        **dict(zip("\\øØłŁđĐ\u0131", "/oOlLdDi", strict=True)),
-        "ß": "ss",
-        "æ": "ae",
-        "Æ": "AE",
-        "œ": "oe",
-        "Œ": "OE",
-    }
-)
+_ON_BOTH_ROMS = str.maketrans("\\~", "/-")
 
 
-def compose(state: State, notice: str = "") -> Screen:
-    """Show the title over the source and the time left. A notice takes the lower row."""
+def compose(state: State, notice: str = "", sync_state: str = "never", paused_s: float = 0.0) -> Screen:
+    """Show the source and title over the progress. A notice takes the lower row."""
+    sync_mark = SYNC_MARKS.get(sync_state, "")
     if state.current is None or state.mode == "waiting":
         why = "Some are damaged" if state.damaged else "All heard" if state.entries else "Sync to load"
-        return _row("Nothing new"), _row(notice or why)
+        return _row("Nothing new", sync_mark), _row(plain(notice) or why)
     mark = "x" if state.listening.verdict == "dropped" else "*" if state.listening.kept else ""
-    top = _row(state.current.title, mark)
+    width = COLUMNS - 2 * len(mark)
+    top = _row(_name(plain(state.current.source), plain(state.current.title), width, paused_s), mark)
     if notice:
-        return top, _row(notice)
-    symbol = ">" if state.mode == "playing" else "="
-    return top, _row(f"{symbol} {state.current.source}", clock(ceil(state.duration_s - state.position_s)))
+        return top, _row(plain(notice))
+    symbol = PLAYING if state.mode == "playing" else PAUSED
+    bar = progress_bar(state.position_s / state.duration_s if state.duration_s else 0.0)
+    left = _time_left((state.duration_s - state.position_s) / state.speed)
+    return top, f"{symbol}{bar}{left:>6}{sync_mark:>2}"
+
+
+def progress_bar(share: float, cells: int = BAR_CELLS) -> str:
+    columns = round(share * cells * 5)
+    return "".join(BAR[min(max(columns - 5 * cell, 0), 5)] for cell in range(cells))
+
+
+@lru_cache(maxsize=8)
+def plain(text: str) -> str:
+    """Return one line that any display can show."""
+    if not text.isascii():
+        from anyascii import anyascii
+
+        # It would spell out an emoji's name.
+        text = anyascii("".join(letter for letter in text if unicodedata.category(letter) != "So"))
+    return "".join(filter(str.isprintable, " ".join(text.split()))).translate(_ON_BOTH_ROMS)
+
+
+def _name(source: str, title: str, width: int, paused_s: float) -> str:
+    """At rest the source gives way to the title. A pause scrolls through the whole of both."""
+    if title.lower().startswith(source.lower()):
+        whole = short = title
+    else:
+        whole = f"{source}: {title}"
+        room = max(width - len(title) - 2, SHORTEST_SOURCE)
+        if len(source) > room:  # Whole words read best, even at the price of a letter or two.
+            words = source.removeprefix("The ")
+            source = words[: room + 2].rpartition(" ")[0] or words[:room]
+        short = f"{source}: {title}"
+    hidden = len(whole) - width
+    if hidden <= 0:
+        return whole
+    step = int(paused_s / SCROLL_STEP_S) % (hidden + 3 * SCROLL_REST_STEPS) - SCROLL_REST_STEPS
+    return short if step < 0 else whole[min(max(step - SCROLL_REST_STEPS // 2, 0), hidden) :]
+
+
+def _time_left(seconds: float) -> str:
+    """Five characters at most, so that the bar never moves."""
+    hours, minutes = divmod(ceil(seconds) // 60, 60)
+    if not hours:
+        return clock(ceil(seconds))
+    return f"{hours}h{minutes:02}" if hours < 100 else "99h+"
 
 
 def _row(left: str, right: str = "") -> str:
     right = right and f" {right}"
-    return _plain(left).ljust(COLUMNS)[: COLUMNS - len(right)] + right
-
-
-@lru_cache(maxsize=8)
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", " ".join(text.split())).translate(_LOOKALIKES)
-    visible = (letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cc", "Cf"))
-    return "".join(visible).encode("ascii", "replace").decode()
+    return left.ljust(COLUMNS)[: COLUMNS - len(right)] + right

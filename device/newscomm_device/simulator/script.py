@@ -45,11 +45,11 @@ def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:
             bench.record(box.renderer.render())
             blocks += 1
             if blocks % TICK_BLOCKS == 0:
-                box.turn(blocks * BLOCK_S)
+                bench.turn(blocks * BLOCK_S)
         if box.stopping:
             raise KeyboardInterrupt
-        box.turn(blocks * BLOCK_S)
-        box.display.settle()
+        bench.turn(blocks * BLOCK_S)
+        bench.panel.settle()
         entry = box.state.current
         yield {
             "key": word,
@@ -58,4 +58,6 @@ def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:
             "position_s": round(box.state.position_s, 3),
             "playing": box.state.mode == "playing",
             "lcd": list(bench.display.screen),
+            "backlight": bench.display.lit,
+            "speed": box.state.speed,
         }

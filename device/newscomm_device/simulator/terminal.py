@@ -3,18 +3,18 @@
 import curses
 import logging
 import subprocess
-import sys
 import textwrap
 import threading
 import time
 from collections import deque
 from contextlib import closing, suppress
 
+from newscomm_device.audio.settings import AudioSettings
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.display.screen import COLUMNS
 from newscomm_device.home import Home
+from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Key
-from newscomm_device.settings import AudioSettings
 from newscomm_device.simulator.bench import Bench
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,11 @@ KEYBOARD = {
     ord("n"): Key.NEXT,
     ord("k"): Key.KEEP,
     ord("d"): Key.DROP,
+    ord("x"): Key.SPEED,
+    ord("m"): Key.MARK,
+    ord("-"): Key.VOLUME_DOWN,
+    ord("+"): Key.VOLUME_UP,
+    ord("="): Key.VOLUME_UP,
 }
 LEGEND = """\
 space  play or pause    r      restart
@@ -37,6 +42,8 @@ left   fine back        right  fine forward
 down   coarse back      up     coarse forward
 p      previous         n      next
 k      keep             d      drop
+x      speed            m      mark
+-      volume down      +      volume up
 s      sync             q      quit"""
 REDRAW_MS = 50
 
@@ -72,14 +79,14 @@ def _loop(window: curses.window, bench: Bench, home: Home, messages: Messages) -
             bench.press(KEYBOARD[code])
         elif code == ord("s"):
             threading.Thread(target=_sync, args=[home], daemon=True).start()
-        bench.box.turn(time.monotonic())
+        bench.turn(time.monotonic())
         _draw(window, bench, list(messages.lines))
 
 
 def _sync(home: Home) -> None:
     """Run it as its own process, as on a real box, and in a session where ssh cannot ask at our terminal."""
     done = subprocess.run(
-        [sys.executable, "-m", "newscomm_shared", "device", "sync", "--home", home.root],
+        own_command(home, "sync"),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",
@@ -97,5 +104,7 @@ def _draw(window: curses.window, bench: Bench, messages: list[str]) -> None:
     window.erase()
     with suppress(curses.error):  # A small window shows what fits.
         for row, line in enumerate(lines):
-            window.addstr(row, 2, line)
+            dark = line.startswith("|") and not bench.display.lit
+            shown = line.encode(window.encoding, "replace")
+            window.addstr(row, 2, shown, curses.A_DIM if dark else curses.A_NORMAL)
     window.refresh()

@@ -1,0 +1,53 @@
+"""Keep the display in step with a box."""
+
+import logging
+
+from newscomm_device.background import Latest
+from newscomm_device.box import Box
+from newscomm_device.display.lcd import Frame, Lcd
+from newscomm_device.display.screen import COLUMNS, compose
+
+log = logging.getLogger(__name__)
+
+REPAIR_S = 15.0  # A display cannot say that a spike has garbled it.
+
+
+class Panel:
+    """Call `update` after each of the box's turns. The display is written from a thread of its own."""
+
+    def __init__(self, lcd: Lcd, backlight_s: float = 0.0) -> None:
+        self._lcd, self._backlight_s = lcd, backlight_s
+        self._writer = Latest(self._show, "display")
+        self._frame: Frame | None = None
+        self._news: object = None
+        self._news_s = self._still_s = 0.0
+
+    def update(self, box: Box, now_s: float, fault: str = "") -> None:
+        state, notice = box.state, box.notice or fault
+        if (news := (box.presses, state.current and state.current.id, notice)) != self._news:
+            self._news, self._news_s, self._still_s = news, now_s, now_s
+        if state.mode != "paused":
+            self._still_s = now_s
+        screen = compose(state, notice, box.sync_state, now_s - self._still_s)
+        lit = not self._backlight_s or now_s - self._news_s < self._backlight_s
+        if (frame := Frame(screen, lit, int(now_s / REPAIR_S))) != self._frame:
+            self._frame = frame
+            self._writer.offer(frame)
+
+    def settle(self) -> None:
+        """Wait until the display shows the last update."""
+        self._writer.settle()
+
+    def close(self) -> None:
+        """A halted Pi still powers its display, which must not seem to play on."""
+        self._writer.offer(Frame((" " * COLUMNS, " " * COLUMNS), lit=False))
+        self._writer.close()
+        self._lcd.close()
+
+    def _show(self, frame: Frame) -> None:
+        before = self._lcd.fault
+        self._lcd.show(frame)
+        if self._lcd.fault and not before:
+            log.warning("%s; going on without it.", self._lcd.fault)
+        elif before and not self._lcd.fault:
+            log.info("The display is back.")

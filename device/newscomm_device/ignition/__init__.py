@@ -1,0 +1,1 @@
+"""Pause, sync and shut down when the car is switched off."""
