@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-install bench
+.PHONY: setup demo test test-install bench soak
 
 setup: .venv/.installed
 	@scripts/system-packages run
@@ -27,3 +27,7 @@ test-install: setup
 bench: setup
 	@scripts/system-packages bench
 	$(BIN)/python -m benchmarks.analysis
+
+soak: setup
+	@scripts/system-packages soak
+	$(BIN)/python -m benchmarks.power_cuts

@@ -40,10 +40,12 @@ def scan(library: Library) -> None:
     """Do one pass of the daemon's work."""
     with _working(library) as tend:
         _rescan(library)
-        while jobs.count_unfinished(library):
-            tend()
+        while True:
+            idle = not jobs.count_unfinished(library)
+            tend()  # Planning can ask for more work, such as speaking a title.
+            if idle and not jobs.count_unfinished(library):
+                break
             time.sleep(TICK_S / 5)
-        tend()
     if obstacle := jobs.first_obstacle(library):
         raise NewsCommError(f"some work is left for the next pass: {obstacle}")
 

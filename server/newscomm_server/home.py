@@ -1,5 +1,6 @@
 """The server's folder and its machine settings."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,9 @@ version = 1
 
 # Threads for analysis. The default is every core.
 # threads = 2
+
+# The Piper voice that speaks titles and prompts, or "" for a box that only makes short sounds.
+# voice = "en_US-ljspeech-medium"
 """
 
 
@@ -23,12 +27,15 @@ version = 1
 class Settings:
     settle_s: float = 3.0
     threads: int | None = None
+    voice: str = "en_US-ljspeech-medium"
 
     def __post_init__(self) -> None:
         if not 0 <= self.settle_s <= 3600:
             raise ShapeError(f"is {self.settle_s:g}; use 0 to 3600", "settle_s")
         if self.threads is not None and self.threads < 1:
             raise ShapeError(f"is {self.threads}; use 1 or more", "threads")
+        if not re.fullmatch(r"([a-z]{2,3}_[A-Z]{2}-\w+-\w+)?", self.voice):
+            raise ShapeError(f"is {self.voice!r}; use a Piper voice such as en_GB-cori-high", "voice")
 
 
 class Home:

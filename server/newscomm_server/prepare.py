@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from newscomm_server.analysis import fast, frames, networks
 from newscomm_server.analysis.salience import grade_points
+from newscomm_server.analysis.silences import find_silences
 from newscomm_server.analysis.speech import voice_band_db
 from newscomm_server.audio.decode import AudioError, decode, read_chapters
 from newscomm_server.audio.encode import write_opus
@@ -113,6 +114,7 @@ def analyze_tape(
         duration_s=tape.duration_s,
         points=grade_points(pauses, holding_the_floor(turns), chapters, loudness_db),
         pauses=tuple(pauses),
+        silences=tuple(find_silences(pauses, loudness_db)),
         turns=tuple(turns),
         chapters=chapters,
     )

@@ -29,11 +29,13 @@ Run = Callable[[argparse.Namespace], int | None]
 def add_command(commands: Subcommands, name: str, run: Run, *, side: str) -> argparse.ArgumentParser:
     """Add a subcommand that works in one side's home. The docstring of `run` is its help."""
     parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    variable = f"NEWSCOMM_{side.upper()}_HOME"
     parser.add_argument(
         "--home",
-        type=lambda text: Path(text).expanduser().absolute(),
-        default=os.environ.get(f"NEWSCOMM_{side.upper()}_HOME") or _usual_home(side),
-        help=f"the folder of the {side}'s settings and data (default: %(default)s)",
+        type=lambda text: Path(text).expanduser().absolute() if text else _usual_home(side),
+        default=os.environ.get(variable, ""),
+        help=f"the folder of the {side}'s settings and data (default: ${variable}, "
+        f"else ~/.local/share/newscomm/{side})",
     )
     parser.set_defaults(run=run)
     return parser

@@ -1,33 +1,68 @@
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newscomm_device.display.screen import compose
 from newscomm_device.player.history import History
 from newscomm_device.player.machine import step
-from newscomm_device.player.messages import Heard, Hush, Key, Load, Loaded, Play, PoweredOn, Save, Shelved
+from newscomm_device.player.messages import (
+    Cue,
+    Heard,
+    Hush,
+    Key,
+    Load,
+    Loaded,
+    Play,
+    PoweredOn,
+    Save,
+    Shelved,
+    Signal,
+    Trouble,
+)
 from newscomm_device.player.state import State
 from newscomm_device.shelf import Shelf
-from newscomm_shared.structure import Point, Structure
+from newscomm_shared.prompts import PROMPTS
+from newscomm_shared.structure import Point, Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
 
-
-def entry(name, duration_s, kind):
-    files = dict.fromkeys(("audio", "structure"), MediaFile(f"{name * 64}.opus", 1))
-    return Entry(id=name, source=kind, kind=kind, title=name, duration_s=duration_s, files=files)
+WORDS = {}
 
 
-ENTRIES = [entry("a", 40.0, "updatable"), entry("b", 0.5, "updatable")]
-ENTRIES += [entry("c", 600.0, "series"), entry("d", 72_000.0, "series")]
-shelves = st.lists(st.sampled_from(ENTRIES), unique_by=id).map(lambda some: Shelf(entries=tuple(some)))
+def speech(words):
+    file = MediaFile(f"{words.encode().hex():0>64}.opus", 1)
+    WORDS[file.name] = words
+    return file
+
+
+def entry(name, duration_s, kind="series", **more):
+    files = dict.fromkeys(("audio", "structure", "title"), speech(name))
+    return Entry(id=name, source=kind, kind=kind, title=name, duration_s=duration_s, files=files, **more)
+
+
+def shelf_of(*entries):
+    return Shelf(entries=tuple(entries), prompts={name: speech(name) for name in PROMPTS})
+
+
+def structure_of(entry):
+    """A sentence every 10 s, a breath half-way through it, and a story every minute."""
+    times_s = range(5, min(int(entry.duration_s), 2000), 5)
+    points = tuple(Point(s, 0.1 if s % 10 else 0.3 if s % 60 else 0.9) for s in times_s)
+    return Structure(duration_s=entry.duration_s, points=points, silences=(Span(1, 1.6), Span(7, 10)))
+
+
+NEWS, BLIP = entry("news", 40.0, "updatable"), entry("blip", 0.5, "updatable")
+TALK, BOOK = entry("talk", 600.0, speed=1.0), entry("book", 72_000.0, speed=1.5, shorten_pauses=True)
+shelves = st.lists(st.sampled_from([NEWS, BLIP, TALK, BOOK]), unique_by=id).map(lambda some: shelf_of(*some))
+keys = st.sampled_from(Key)
 actions = st.one_of(
-    st.sampled_from(Key), st.sampled_from(Key), st.floats(0, 50), shelves, st.sampled_from(["fail", "reboot"])
+    *(keys, keys, keys, st.floats(0, 6), st.floats(0, 50), shelves),
+    st.sampled_from([*Signal, Trouble("card-full"), "fail", "reboot"]),
 )
 
 
 class World:
-    """Carries out effects the way the loop and the renderer do."""
+    """Carries out effects the way the loop and the renderer do. A number is time passing."""
 
     def __init__(self, shelf):
         self.shelf, self.saved = shelf, State()
@@ -43,26 +78,46 @@ class World:
             match effect:
                 case Play() | Hush():
                     self.sound = effect if isinstance(effect, Play) else None
+                case Cue():
+                    self.cue = effect
                 case Load(entry):
-                    points = (Point(entry.duration_s * n / 20, n * 7 % 10 / 10) for n in range(20))
-                    self.send(Loaded(Structure(duration_s=entry.duration_s, points=tuple(points))))
+                    self.send(Loaded(structure_of(entry)))
                 case Save():
                     self.saved = self.state
 
-    def do(self, action):
-        if isinstance(action, Key):
-            self.send(action)
-        elif isinstance(action, Shelf):
-            self.shelf = action
-            self.send(Shelved(action))
-        elif action == "reboot":
-            self.boot()
-        elif self.sound and action == "fail":
-            self.send(Heard(self.sound.take, self.sound.position_s, "failed"))
-        elif self.sound:
-            self.sound = replace(self.sound, position_s=self.sound.position_s + action)
-            ended = self.sound.position_s >= self.sound.entry.duration_s
-            self.send(Heard(self.sound.take, self.sound.position_s, "ended" if ended else "sounding"))
+    def do(self, *actions):
+        for action in actions:
+            self.cue = None
+            if isinstance(action, Key | Signal | Trouble):
+                self.send(action)
+            elif isinstance(action, Shelf):
+                self.shelf = action
+                self.send(Shelved(action))
+            elif action == "reboot":
+                self.boot()
+            elif self.sound and not self.sound.entry:
+                sound, self.sound = self.sound, None
+                self.send(Heard(sound.take, sound.position_s, "ended"))
+            elif self.sound and action == "fail":
+                self.send(Heard(self.sound.take, self.sound.position_s, "failed"))
+            elif self.sound:
+                self.sound = replace(self.sound, position_s=self.sound.position_s + action, prompts=())
+                ended = self.sound.position_s >= self.sound.entry.duration_s
+                self.send(Heard(self.sound.take, self.sound.position_s, "ended" if ended else "sounding"))
+        return self
+
+    @property
+    def place(self):
+        return self.state.current.id, self.state.position_s
+
+    @property
+    def says(self):
+        return [WORDS[name] for name in self.sound.prompts] if self.sound else []
+
+
+@pytest.fixture
+def world():
+    return World(shelf_of(TALK, BOOK))
 
 
 @settings(max_examples=300)
@@ -71,15 +126,15 @@ def test_any_use_leaves_the_player_sound(shelf, script):
     world = World(shelf)
     for action in script:
         before = world.state
-        world.do(action)
-        state = world.state
+        state = world.do(action).state
 
         assert 0 <= state.listening.position_s <= state.duration_s
-        assert all(len(row) == 16 for row in compose(state, state.notice))
-        assert (world.sound is not None) == (state.mode == "playing")
-        if world.sound:
+        assert bool(world.sound and world.sound.entry) == (state.mode == "playing")
+        if state.mode == "playing":
             assert (world.sound.entry, world.sound.position_s) == (state.current, state.position_s)
             assert state.structure.duration_s == state.duration_s
+        if isinstance(action, Key):
+            assert world.cue
         for key, listening in state.history.recordings.items():
             assert abs(listening.position_s - world.saved.history.of(key).position_s) <= 5
             if action != "reboot" and listening != before.history.of(key):
@@ -87,14 +142,93 @@ def test_any_use_leaves_the_player_sound(shelf, script):
         if state.current and state.current == before.current:
             if action in (Key.FINE_FORWARD, Key.COARSE_FORWARD) and before.mode != "waiting":
                 assert state.position_s > before.position_s
-            if action in (Key.FINE_BACK, Key.COARSE_BACK):
+            if action in (Key.FINE_BACK, Key.COARSE_BACK) and not before.undo:
                 assert state.position_s < before.position_s or state.position_s == 0
 
 
-def test_a_late_report_from_before_a_jump_is_ignored():
-    world = World(Shelf(entries=(ENTRIES[2],)))
+@given(st.floats(100, 500), st.lists(st.floats(0, 4.9), min_size=8, max_size=8), st.booleans())
+def test_repeated_back_never_sticks(start_s, waits_s, coarse):
+    world, landings_s = World(shelf_of(TALK)).do(start_s), []
+    for wait_s in waits_s:
+        landings_s.append(world.do(Key.COARSE_BACK if coarse else Key.FINE_BACK).place[1])
+        world.do(wait_s)
+    assert landings_s == sorted(set(landings_s) - {0}, reverse=True) + [0] * landings_s.count(0)
+
+
+def test_a_late_report_from_before_a_jump_is_ignored(world):
     take = world.sound.take
-    world.do(Key.FINE_FORWARD)
-    landed_s = world.state.position_s
-    world.send(Heard(take, 600.0, "ended"))
-    assert (world.state.position_s, world.state.mode) == (landed_s, "playing")
+    world.do(Key.FINE_FORWARD).send(Heard(take, 600.0, "ended"))
+    assert (world.place, world.state.mode) == (("talk", 10), "playing")
+
+
+def test_power_on_resumes_at_the_start_of_the_sentence_without_talk(world):
+    assert world.do(28, "reboot").place == ("talk", 20)
+    assert world.says == []
+
+
+def test_choosing_speaks_the_name_and_any_press_cuts_it_short(world):
+    assert world.do(26, Key.NEXT).says == ["book"]
+    assert world.do(Key.VOLUME_DOWN).says == []
+    assert world.do(Key.PREVIOUS).place == ("talk", 25)
+
+
+def test_quick_presses_add_up_and_back_undoes_each(world):
+    assert world.do(3, Key.FINE_FORWARD, Key.FINE_FORWARD, Key.COARSE_FORWARD).place == ("talk", 60)
+    assert [world.do(1, Key.FINE_BACK).place[1] for _ in range(4)] == [20, 10, 3, 0]
+
+
+def test_back_undoes_only_soon_after(world):
+    assert world.do(3, Key.COARSE_FORWARD, 4, Key.FINE_BACK).place == ("talk", 60)
+
+
+def test_back_undoes_restart_even_if_that_was_pressed_twice(world):
+    assert world.do(333, Key.RESTART, 1, Key.RESTART, 1, Key.COARSE_BACK).place == ("talk", 333)
+
+
+def test_back_undoes_a_jump_out_of_the_recording(world):
+    assert world.do(587, Key.COARSE_FORWARD).place == ("book", 0)
+    assert world.do(Key.COARSE_BACK).place == ("talk", 587)
+    assert world.state.listening.verdict == "none"
+
+
+def test_a_second_press_of_drop_undoes_it(world):
+    assert world.do(33, Key.KEEP, Key.DROP).says == ["dropped", "book"]
+    assert world.do(2, Key.DROP).place == ("talk", 30)  # The start of the phrase.
+    assert (world.state.listening.verdict, world.state.listening.kept) == ("none", True)
+    assert world.do(Key.DROP, 30, Key.DROP).says == ["dropped", "nothing-new"]
+
+
+def test_a_bulletin_is_announced_and_plays_next_and_then_the_order_goes_on():
+    other = entry("other", 50.0)
+    world = World(shelf_of(other, TALK, BOOK)).do(Key.NEXT, 14, shelf_of(NEWS, other, TALK, BOOK))
+    assert (world.says, world.place) == (["bulletin"], ("talk", 10))
+    assert world.do(600).place == ("news", 0)
+    assert world.do(40).place == ("book", 0)
+
+
+def test_a_late_spoken_title_does_not_interrupt():
+    untitled = replace(TALK, files={role: TALK.files[role] for role in ("audio", "structure")})
+    world = World(shelf_of(untitled)).do(14)
+    take = world.sound.take
+    assert world.do(shelf_of(TALK)).sound.take == take
+
+
+def test_speed_is_per_source_and_the_key_overrides_it_until_the_server_changes_it(world):
+    assert world.do(Key.NEXT).sound.speed == 1.5
+    assert world.do(Key.SPEED, "reboot").sound.speed == 1.75
+    assert world.do(shelf_of(replace(BOOK, speed=1.25))).sound.speed == 1.25
+
+
+def test_only_long_silences_are_shortened_and_only_on_request(world):
+    assert world.sound.skips == ()
+    assert world.do(Key.NEXT).sound.skips == (Span(7.5, 9.5),)
+
+
+def test_mark_bookmarks_the_sentence(world):
+    assert world.do(27, Key.MARK, 3.5, Key.MARK).state.listening.bookmarks_s == (20,)
+
+
+def test_damage_is_told_aloud_and_reported_to_sync(world):
+    assert world.do("fail").says == ["damaged", "book"]
+    assert world.state.history.damaged == ("talk",)
+    assert world.state.history.of("talk").verdict == "none"

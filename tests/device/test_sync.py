@@ -160,3 +160,11 @@ def test_a_shelf_lists_only_whole_recordings_and_loses_only_what_it_must(
     if any("news" in name for name in old) and any("news" in name for name in new):
         assert any("news" in name for name in ids)
     assert replace(reshelve(after, toc, held, "part1"), entries=()) == replace(after, entries=())
+
+
+def test_a_recording_that_would_not_play_is_fetched_again(pair):
+    audio = pair.home.media / entry("part1").files["audio"].name
+    audio.write_bytes(audio.read_bytes().upper())
+    Usage(damaged=("part1",)).save(pair.home.usage)
+    assert pair.sync() == ["news1", "part1"]
+    assert audio.read_bytes() == content_of("part1", "audio")

@@ -85,7 +85,9 @@ def _without_blips(phrases: Spans, speech: Floats) -> Spans:
     """Drop a lone instant of seeming speech in music or silence, which would look like a story's start."""
     around = np.diff(phrases.ravel(), prepend=-np.inf, append=np.inf)[::2]
     lone = np.minimum(around[:-1], around[1:]) > _LONE
-    return phrases[~lone | np.array([speech[start:stop].sum() > _BLIP for start, stop in phrases], bool)]
+    return np.compress(
+        ~lone | np.array([speech[a:b].sum() > _BLIP for a, b in phrases], bool), phrases, axis=0
+    )
 
 
 def _onset(loudness_db: Floats, earliest: int, start: int) -> int:

@@ -7,6 +7,7 @@ import sys
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.library.listing import list_files
+from newscomm_server.library.sources import all_sources, find_source, set_source
 from newscomm_server.manager import boxes
 from newscomm_server.manager.outbox import lay_out
 from newscomm_shared.cli import add_command, clock, print_json
@@ -20,6 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_command(commands, "scan", scan, side="server")
     listing = add_command(commands, "list", list_, side="server")
     listing.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add_command(commands, "sources", sources, side="server")
+    setting = add_command(commands, "source", source, side="server")
+    setting.add_argument("name")
+    setting.add_argument("--speed", type=float, help="0.8 to 2.5")
+    setting.add_argument("--shorten-pauses", action=argparse.BooleanOptionalAction)
 
 
 def open_library(args: argparse.Namespace) -> Library:
@@ -74,3 +80,21 @@ def list_(args: argparse.Namespace) -> None:
             print(f"{file.state:8}{length:>8}  {file.source}: {file.title}{note}")
     if not files and not args.json:
         print(f"Nothing yet. Drop audio into {library.home.incoming}")
+
+
+def sources(args: argparse.Namespace) -> None:
+    """list the sources and their settings"""
+    with open_library(args) as library:
+        for one in all_sources(library):
+            print(
+                f"{one['name']}: {one['kind']}, {one['speed']:g}x{', short pauses' * one['shorten_pauses']}"
+            )
+
+
+def source(args: argparse.Namespace) -> None:
+    """change how a source plays"""
+    with open_library(args) as library:
+        found = find_source(library, args.name)
+        set_source(library, found["id"], speed=args.speed, shorten_pauses=args.shorten_pauses)
+        for box in boxes.box_names(library):
+            lay_out(library, box)

@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.toc import OUTBOX, TOC_FILE, Toc
 
 NEWSCOMM = (sys.executable, "-P", "-m", "newscomm_shared")
-TOUR = """wait:3 coarse-forward wait:2 coarse-forward wait:2 fine-forward wait:1 fine-back coarse-back
-    next wait:3 keep fine-forward next wait:2 previous previous play"""
+TOUR = """wait:8 coarse-forward wait:2 coarse-forward wait:2 fine-forward wait:1 fine-back coarse-back
+    next wait:8 keep fine-forward next wait:5 previous previous play"""
 
 
 def run(folder: Path, audio: Path | None) -> None:
@@ -86,12 +87,20 @@ def _await_recordings(server: Path, daemon: subprocess.Popen[bytes]) -> None:
                 print(f"  {file['source']}: {file['title']} ({file['reason'] or 'ready'})", flush=True)
                 told.add(file["path"])
         ready = sum(file["state"] == "ready" for file in files)
-        time.sleep(1)  # Also lets the daemon lay out what has just become ready.
+        time.sleep(1)
         if len(settled) == len(files) or ready >= 5:
             if not ready:
                 raise NewsCommError("there is no playable audio to try")
-            return
+            return _await_titles(server / "boxes" / "demo" / OUTBOX / TOC_FILE)
     raise NewsCommError(f"the server stopped: {(server / 'log.txt').read_text().strip()}")
+
+
+def _await_titles(toc_file: Path) -> None:
+    """A real box would get them at its next sync, but the demo syncs only once."""
+    for _ in range(120):
+        if (entries := Toc.load(toc_file).entries) and all("title" in entry.files for entry in entries):
+            return
+        time.sleep(0.5)
 
 
 def _show_tour(box: Path) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from newscomm_server.home import Home
 from newscomm_server.intake.titles import name_to_words, title_for
-from newscomm_server.library.recordings import Source, SourceKind
+from newscomm_server.library.sources import Source, SourceKind
 
 log = logging.getLogger(__name__)
 KINDS: dict[str, SourceKind] = {"radio": "news", "podcasts": "podcast", "books": "book"}

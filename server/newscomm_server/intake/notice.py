@@ -6,7 +6,7 @@ from pathlib import Path
 from newscomm_server.intake.folders import WatchFolder, walk
 from newscomm_server.intake.titles import natural_key
 from newscomm_server.library.database import Library
-from newscomm_server.library.recordings import ensure_source
+from newscomm_server.library.sources import ensure_source
 from newscomm_server.work import jobs
 from newscomm_server.work.jobs import Priority
 

@@ -1,18 +1,9 @@
-"""Sources, and the place of each recording in its source."""
+"""Recordings, and the place of each in its source."""
 
 import re
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 from newscomm_server.library.database import Library
-
-SourceKind = Literal["news", "podcast", "book"]
-
-
-class Source(NamedTuple):
-    origin: str
-    name: str
-    kind: SourceKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,11 +14,6 @@ class Description:
     title: str
     name_key: str
     track_key: int | None
-
-
-def ensure_source(library: Library, source: Source) -> int:
-    library.run("INSERT OR IGNORE INTO sources (origin, name, kind) VALUES (?, ?, ?)", *source)
-    return int(library.value("SELECT id FROM sources WHERE origin = ?", source.origin))
 
 
 def known_as(library: Library, alias: str) -> str | None:

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from newscomm_server.library.database import Library
 from newscomm_server.manager import history
+from newscomm_server.manager.announce import spoken
 from newscomm_server.manager.plan import plan
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
+from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Toc
 
 
@@ -20,10 +22,11 @@ def lay_out(library: Library, box: str) -> None:
             library=library.value("SELECT id FROM library"),
             generation=library.value("SELECT generation FROM boxes WHERE name = ?", box),
             entries=entries,
+            prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
             usage=history.listenings(library, box, (entry.id for entry in entries)),
             counter=history.highest_counter(library, box),
         )
-        wanted = {file.name for entry in entries for file in entry.files.values()}
+        wanted = {file.name for file in toc.files}
         present = {path.name for path in (outbox / MEDIA).iterdir()}
         for name in wanted - present:
             (outbox / MEDIA / name).hardlink_to(library.home.media / name)

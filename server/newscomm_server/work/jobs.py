@@ -12,6 +12,7 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
 
 class Priority(IntEnum):
     NEWS = 0
+    SPEECH = 5
     SERIES = 10
     EXTRAS = 20  # What a recording can be played without.
 
@@ -26,7 +27,8 @@ class Stage(NamedTuple):
 
 TAKE = Stage("take", 1, "newscomm_server.intake.take")
 SUMMARIZE = Stage("summarize", 1, "newscomm_server.work.summarize")
-STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE)}
+SPEAK = Stage("speak", 1, "newscomm_server.work.speak")
+STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE, SPEAK)}
 
 
 @dataclass(frozen=True)

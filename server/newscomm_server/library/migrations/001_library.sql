@@ -6,7 +6,9 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
     origin TEXT NOT NULL UNIQUE,  -- where its recordings come from, such as radio/World Service
     name TEXT NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('news', 'podcast', 'book'))
+    kind TEXT NOT NULL CHECK (kind IN ('news', 'podcast', 'book')),
+    speed REAL NOT NULL DEFAULT 1,
+    shorten_pauses INTEGER NOT NULL DEFAULT 0
 );
 
 -- A row exists once the recording is playable.
@@ -36,6 +38,9 @@ CREATE TABLE media (
     PRIMARY KEY (recording_id, role)
 ) WITHOUT ROWID;
 CREATE INDEX media_by_name ON media (name);
+
+-- Spoken titles and prompts. A row with no name is waiting to be spoken.
+CREATE TABLE speech (voice TEXT, text TEXT, name TEXT, size INTEGER, PRIMARY KEY (voice, text)) WITHOUT ROWID;
 
 -- Originals. A path is bytes, because a file name need not be UTF-8.
 CREATE TABLE files (
