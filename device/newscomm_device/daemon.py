@@ -43,7 +43,7 @@ def run(home: Home, settings: Settings) -> None:
         speaker = Speaker(
             box.renderer,
             settings.audio,
-            tap=lambda _: sounding.is_set() or sounding.set(),
+            tap=lambda _: None if sounding.is_set() else sounding.set(),
             on_return=lambda: box.send(Signal.OUTPUT_BACK),
         )
         with closing(speaker):

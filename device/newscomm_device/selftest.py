@@ -157,7 +157,8 @@ class _Checks:
             raise NewsCommError(f"libsndfile cannot make Opus: {error}") from None
         file = MediaFile(f"{sha256_of(draft)}.opus", draft.stat().st_size)
         draft.rename(self._scratch / file.name)
-        return Entry(id="tone", source="", kind="series", title="", duration_s=TONE_S, files={"audio": file})
+        files = {"audio": file, "structure": file}  # An entry must list both; only the audio is read.
+        return Entry(id="tone", source="", kind="series", title="", duration_s=TONE_S, files=files)
 
     def _confirm(self, question: str, advice: str) -> None:
         if not self._attended:

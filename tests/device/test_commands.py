@@ -1,43 +1,66 @@
 import os
+import re
 import subprocess
-import sys
+import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 
 from newscomm_device.audio.renderer import Renderer
+from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Play
-from newscomm_device.settings import DEFAULT_PINS, Settings
+from newscomm_device.settings import DEFAULT_PINS, Settings, first_settings
 from newscomm_device.shelf import load_shelf
 from newscomm_shared.cli import main
 from newscomm_shared.settings import load_settings
+from newscomm_shared.toc import OUTBOX, TOC_FILE, Toc
 from newscomm_shared.usage import Usage
-from tests.device.boxes import make_box
+from tests.device.boxes import device, make_box
 
-# The sound card, faked: it takes ten blocks, says so, and then plays at a crawl.
+# The sound card, faked. At its tenth block it names the modules that were loaded before its first.
 FAKE_CARD = """
-import time
+import sys, time
 class PortAudioError(Exception): pass
-class OutputStream:
-    latency, blocks = 0.04, 0
+class RawOutputStream:
+    latency, samplerate, blocks, loaded = 0.04, 24000, 0, ()
     def __init__(self, **options): pass
-    def __enter__(self): return self
-    def __exit__(self, *error): pass
+    start = stop = close = lambda self: None
     def write(self, block):
         self.blocks += 1
-        if self.blocks == 10: print("sounding", flush=True)
-        if self.blocks >= 10: time.sleep(0.5)
+        self.loaded = self.loaded or list(sys.modules)
+        if self.blocks == 10: print(*self.loaded, flush=True)
+        time.sleep(0.02)
 """
 
 
-def start_player(home, **environment):
-    command = [sys.executable, "-m", "newscomm_shared", "device", "run", "--home", home.root]
+@pytest.fixture
+def card(tmp_path):
+    (tmp_path / "sounddevice.py").write_text(FAKE_CARD)
+    return str(tmp_path)
+
+
+def edit(home, old, new):
+    home.settings.write_text(home.settings.read_text().replace(old, new))
+
+
+@contextmanager
+def started(home, name, **environment):
+    """Run a command with nothing of this machine's in reach: no I2C bus, card or keyboard."""
+    edit(home, "# bus = 1", "bus = 999")
+    edit(home, '# device = "USB"', 'device = "no such card"')
+    edit(home, '# jump = "coarse"', f'folder = "{home.root}"')
     environment = {**os.environ, "GPIOZERO_PIN_FACTORY": "mock", **environment}
-    text = home.settings.read_text().replace("# bus = 1", "bus = 999")
-    home.settings.write_text(text.replace('# device = "USB"', 'device = "no such card"'))
-    return subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    )
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(own_command(home, name), env=environment, text=True, **pipes) as process:
+        watchdog = threading.Timer(30, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait()
+            watchdog.cancel()
 
 
 @pytest.mark.parametrize("server", ['box "é" \\1', "pi@host:", "rsync://host/box"])
@@ -54,14 +77,14 @@ def test_init_writes_settings_once(tmp_path, monkeypatch, server):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("play = 27", "buttons.restart is 27, the pin of play"),
+        ("play = 27", "buttons.restart is 27, the pin of buttons.play"),
         ("play = 40", "buttons.play is 40; use a BCM pin"),
         ("paly = 17", "buttons.paly is not a key"),
     ],
 )
 def test_a_bad_setting_names_the_file_the_key_and_the_fix(tmp_path, capsys, line, message):
     home = make_box(tmp_path)
-    home.settings.write_text(home.settings.read_text().replace("play = 17", line))
+    edit(home, "play = 17", line)
     assert main(["device", "list", "--home", str(tmp_path)]) == 1
     assert f"{home.settings}: {message}" in capsys.readouterr().err
 
@@ -82,22 +105,76 @@ def test_a_position_trails_the_renderer_by_the_latency(tmp_path):
     assert renderer.heard.position_s == pytest.approx(5.9)
 
 
-def test_sigterm_saves_the_place(tmp_path):
-    home = make_box(tmp_path / "box", "One")
-    (tmp_path / "sounddevice.py").write_text(FAKE_CARD)
-    with start_player(home, PYTHONPATH=str(tmp_path)) as player:
-        first = player.stdout.readline()
-        player.terminate()
-    assert (first, player.returncode) == ("sounding\n", 0)
-    assert Usage.load(home.usage).recordings["One"].position_s > 0.1
+def test_sound_comes_before_other_hardware_is_loaded_and_sigterm_saves_the_place(tmp_path, card):
+    home = make_box(tmp_path / "box", "Één")
+    with started(home, "run", PYTHONPATH=card) as player:
+        loaded = set(player.stdout.readline().split())
+    assert "soundfile" in loaded
+    assert not loaded & {"gpiozero", "smbus2", "anyascii", "newscomm_device.controls"}
+    assert player.returncode == 0
+    assert Usage.load(home.usage).recordings["Één"].position_s > 0.1
 
 
 def test_missing_hardware_is_named_and_nothing_passes_unheard(tmp_path):
     home = make_box(tmp_path, "One")
-    with start_player(home) as player:
+    with started(home, "run") as player:
         lines = sorted(player.stderr.readline() for _ in range(3))
         time.sleep(0.3)
-        player.terminate()
     assert [line[:10] for line in lines] == ["No display", "No sound c", "Playing fr"]
     assert player.returncode == 0
-    assert not home.usage.exists()
+    assert device(home, "list", "--json")[0]["position_s"] == 0
+
+
+def test_sound_goes_on_without_gpio(tmp_path, card):
+    home = make_box(tmp_path / "box", "One")
+    edit(home, "# [ignition]", '[ignition]\nsense_pin = 16\nshutdown = ["false"]')
+    with started(home, "run", PYTHONPATH=card, GPIOZERO_PIN_FACTORY="absent") as player:
+        lines = sorted(player.stderr.readline() for _ in range(4))
+        assert player.stdout.readline()
+    assert [line[:10] for line in lines] == ["No buttons", "No display", "No ignitio", "Playing fr"]
+    assert player.returncode == 0
+
+
+def selftest(home, **environment):
+    with started(home, "selftest", **environment) as process:
+        output, _ = process.communicate()
+    rows = (line.split() for line in output.splitlines() if line.startswith(("ok", "FAIL")))
+    return process.returncode, {name: verdict for verdict, name, *_ in rows}
+
+
+def test_the_selftest_passes_a_sound_box(tmp_path, card):
+    home = make_box(tmp_path / "box")
+    edit(home, '# wiring = "i2c"', 'wiring = "parallel"')
+    (outbox := home.root / "no-server" / OUTBOX).mkdir(parents=True)
+    Toc(library="test", generation=1).save(outbox / TOC_FILE)
+    checks = ["buttons", "display", "sound", "server", "imports", "decode", "stretch"]
+    assert selftest(home, PYTHONPATH=card) == (0, dict.fromkeys(checks, "ok"))
+
+
+def test_the_selftest_goes_on_past_each_failure(tmp_path):
+    code, verdicts = selftest(make_box(tmp_path), GPIOZERO_PIN_FACTORY="absent")
+    assert (code, verdicts["stretch"]) == (1, "ok")
+    assert {verdicts[name] for name in ("buttons", "display", "sound", "server")} == {"FAIL"}
+
+
+def test_every_commented_setting_works_together(tmp_path):
+    path = tmp_path / "device.toml"
+    text = re.sub(r"(?m)^# (\w+ = |\[)", r"\1", first_settings("host:"))
+    path.write_text(text.replace('wiring = "i2c"', 'wiring = "parallel"'))
+    settings = load_settings(path, Settings)
+    assert (settings.ignition.hold_pin, settings.display.parallel_pins["d7"]) == (26, 4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("play = 17", "play = 2", "buttons.play is 2, the pin of the display's I2C bus"),
+        ("# [ignition]", "[ignition]\nsense_pin = 17", "ignition.sense_pin is 17, the pin of buttons.play"),
+        ("# bus = 1", 'wiring = "parallel"\npins.e = 5', "buttons.previous is 5, the pin of display.pins.e"),
+        ("# bus = 1", "pins.e = 16", "display.pins is for a display without a backpack"),
+    ],
+)
+def test_pins_that_clash_are_refused(tmp_path, capsys, old, new, message):
+    edit(make_box(tmp_path), old, new)
+    assert main(["device", "list", "--home", str(tmp_path)]) == 1
+    assert message in capsys.readouterr().err

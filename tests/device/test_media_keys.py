@@ -20,7 +20,7 @@ def quick_rescan(monkeypatch):
 
 def plug_in(path):
     os.mkfifo(path)
-    return open(os.open(path, os.O_RDWR), "wb", buffering=0)
+    return path.open("r+b", buffering=0)
 
 
 def stroke(code):

@@ -32,45 +32,49 @@ def test_power_on_plays_and_the_display_shows_it(home):
             "title": "One",
             "position_s": 2,
             "playing": True,
-            "lcd": ["One             ", "> Radio     0:18"],
+            "lcd": ["Radio: One      ", "▶▊░░░░░░  0:18  "],
+            "backlight": True,
+            "speed": 1,
         }
     ]
 
 
 def test_the_recorded_sound_is_the_source_from_each_landing_without_clicks(home, tmp_path):
-    keys = "wait:1 coarse-forward wait:1 fine-back wait:1 play wait:1 play wait:15"
+    keys = "wait:1 coarse-forward wait:1 fine-forward wait:1 play wait:1 play wait:15"
     simulate(home, keys, "--record", tmp_path / "out.wav")
     sound, rate = soundfile.read(tmp_path / "out.wav")
     source, _ = soundfile.read(home.media / load_shelf(home).entries[0].files["audio"].name)
 
     def second(samples, start_s):
-        return samples[start_s * rate + rate // 50 : (start_s + 1) * rate]
+        """Less the cue of a press at its start."""
+        return samples[start_s * rate + rate // 10 : (start_s + 1) * rate]
 
     assert (rate, len(sound)) == (AUDIO_RATE, 19 * rate)
-    for heard_s, source_s in {0: 0, 1: 10, 2: 6, 4: 7, 12: 15}.items():
+    for heard_s, source_s in {0: 0, 1: 10, 2: 14, 4: 15, 7: 18}.items():
         assert np.abs(second(sound, heard_s) - second(source, source_s)).max() < 0.01
     assert not second(sound, 3).any()
-    assert np.abs(np.diff(sound)).max() < 0.06
+    assert np.abs(np.diff(sound)).max() < 0.08  # The steepest slopes of the tone and of a cue make 0.07.
 
 
 def test_back_never_sticks_and_forward_past_the_end_finishes(home):
-    lines = simulate(home, "coarse-forward wait:1 fine-back wait:2 fine-back coarse-forward coarse-forward")
-    assert [line["position_s"] for line in lines] == [10, 11, 6, 8, 6, 10, 0]
+    lines = simulate(home, "coarse-forward wait:3.5 fine-back wait:2 fine-back coarse-forward coarse-forward")
+    assert [line["position_s"] for line in lines] == [10, 13.5, 10, 12, 6, 10, 0]
     assert lines[-1]["title"] == "Two"
     assert usage(home)["One"].verdict == "heard"
-    assert usage(home)["One"].heard == ((6, 8), (10, 11))
+    assert usage(home)["One"].heard == ((10, 13.5),)
 
 
 def test_each_recording_keeps_its_place_across_a_restart(home):
-    simulate(home, "wait:2 next wait:5")
-    assert places(simulate(home, "wait:0 previous restart")) == [("Two", 5), ("One", 2), ("One", 0)]
-    assert places(device(home, "list", "--json")) == [("One", 0), ("Two", 5), ("Three", 0)]
+    simulate(home, "wait:7 next wait:5")
+    assert places(device(home, "list", "--json")) == [("One", 7), ("Two", 5), ("Three", 0)]
+    # Each resumes at the start of its sentence.
+    assert places(simulate(home, "wait:0 previous restart")) == [("Two", 3), ("One", 6), ("One", 0)]
 
 
 def test_a_dropped_recording_is_passed_over_until_it_is_kept(home):
     lines = simulate(home, "drop next next previous keep")
     assert [line["title"] for line in lines] == ["Two", "Three", "Two", "One", "One"]
-    assert lines[-1]["lcd"] == ["One            *", "Kept            "]
+    assert lines[-1]["lcd"] == ["Radio: One     *", "Kept            "]
     assert (usage(home)["One"].verdict, usage(home)["One"].kept) == ("none", True)
 
 
@@ -80,7 +84,7 @@ def test_recordings_follow_each_other_and_a_new_one_wakes_a_waiting_box(home):
         assert next(script)["title"] == "Two"
         assert next(script)["lcd"][0].strip() == "Nothing new"
         shelve(home, recording(home, "News"), *load_shelf(home).entries)
-        assert next(script)["lcd"] == ["News            ", "1 new           "]
+        assert next(script)["lcd"] == ["Radio: News     ", "1 new           "]
         assert bench.box.state.mode == "playing"
     assert home.playing.read_text() == "News"
 
@@ -109,7 +113,7 @@ def test_damaged_audio_is_skipped_and_does_not_count_as_heard(home, content):
 
 def test_a_reflashed_card_gets_its_places_back(home):
     shelve(home, *load_shelf(home).entries, usage={"One": Listening(counter=70, position_s=8)}, counter=90)
-    assert places(simulate(home, "wait:1")) == [("One", 9)]
+    assert places(simulate(home, "wait:1")) == [("One", 7)]  # The sentence starts at 6.
     assert usage(home)["One"].counter > 90
 
 
@@ -145,10 +149,23 @@ def test_damaged_usage_is_replaced_and_newer_usage_is_not(home):
 
 
 def test_only_changed_cells_are_sent_and_accents_are_made_plain(home):
-    shelve(home, recording(home, "Café\n\u2018Straße\u2019 日"))
+    shelve(home, recording(home, "Été"))
     with on_the_bench(home) as bench:
         script = perform(bench, parse("wait:1 wait:1"))
-        assert next(script)["lcd"][0] == "Cafe 'Strasse' ?"
+        assert next(script)["lcd"][0] == "Radio: Ete      "
         before = bench.display.cells_written
         next(script)
         assert bench.display.cells_written == before + 1
+
+
+def test_the_backlight_times_out_and_a_press_wakes_it(home):
+    home.settings.write_text(home.settings.read_text().replace("# backlight_s = 0", "backlight_s = 5"))
+    lines = simulate(home, "wait:4 wait:2 fine-forward")
+    assert [line["backlight"] for line in lines] == [True, False, True]
+
+
+def test_the_keys_without_a_default_pin_work(home):
+    speed, mark, quieter, louder = simulate(home, "speed mark volume-down volume-up")
+    assert speed["speed"] > 1
+    assert (mark["lcd"][1].strip(), usage(home)["One"].bookmarks_s) == ("Marked", (0,))
+    assert int(louder["lcd"][1].split()[1]) == int(quieter["lcd"][1].split()[1]) + 1

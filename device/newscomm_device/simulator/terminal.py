@@ -105,6 +105,6 @@ def _draw(window: curses.window, bench: Bench, messages: list[str]) -> None:
     with suppress(curses.error):  # A small window shows what fits.
         for row, line in enumerate(lines):
             dark = line.startswith("|") and not bench.display.lit
-            shown = line.encode(window.encoding, "replace")
+            shown = line.encode(window.encoding, "replace").decode(window.encoding)
             window.addstr(row, 2, shown, curses.A_DIM if dark else curses.A_NORMAL)
     window.refresh()
