@@ -6,7 +6,6 @@ The first run builds the cases and runs both baselines on them, which takes half
 the baselines' turns. Speed is measured afresh each time.
 """
 
-import os
 import shutil
 import subprocess
 import sys
@@ -127,6 +126,13 @@ def _joined(path: Path, seconds: int) -> Path:
     return path
 
 
+def _measured(command: list) -> tuple[float, float]:
+    """Return CPU seconds and peak MB. A child of this large process would inherit its peak."""
+    done = subprocess.run(["time", "-f", "%U %S %M", *command], capture_output=True, text=True, check=True)
+    user_s, system_s, peak_kb = map(float, done.stderr.split()[-3:])
+    return user_s + system_s, peak_kb / 1000
+
+
 def scale(targets: Targets) -> None:
     heading("`server scan`, every core", "Seconds", "CPU seconds", "Peak MB")
     cpu_s = {}
@@ -136,9 +142,8 @@ def scale(targets: Targets) -> None:
             newscomm("server", "init", "--home", home)
             _joined(home / "incoming" / "books" / "long.mp3", hours * 3600)
             started_s = time.monotonic()
-            with subprocess.Popen([*NEWSCOMM, "server", "scan", "--home", home]) as process:
-                used = os.wait4(process.pid, 0)[2]
-            cpu_s[hours], peak_mb = used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+            used_s, peak_mb = _measured([*NEWSCOMM, "server", "scan", "--home", home])
+            cpu_s[hours] = used_s
             row(f"{hours} h", f"{time.monotonic() - started_s:.0f}", f"{cpu_s[hours]:.0f}", f"{peak_mb:.0f}")
         targets.check(
             cpu_s[10] <= 11 * cpu_s[1], f"10 h takes {cpu_s[10] / cpu_s[1]:.1f} times 1 h, at most 11"

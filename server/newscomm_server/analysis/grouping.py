@@ -13,13 +13,13 @@ from newscomm_server.analysis.frames import Indices
 from newscomm_server.analysis.segmenter import Votes
 from newscomm_server.audio.tape import Floats
 
-CHANCE = 1.2  # Times the noise of two means: what their distance may be by chance.
+CHANCE = 1.5  # Times the noise of two means: what their distance may be by chance.
 VOTE_APART, VOTE_TOGETHER = 0.6, 0.15  # The segmenter misses changes more often than it invents them.
 # One voice differs from take to take. Two like voices that talk with each other must be told apart, but two
 # that never meet are more likely one.
-STRANGERS, MEETING = 0.4, 6.0
+STRANGERS, MEETING = 0.5, 6.0
 # Out of an hour of one voice, some passages stand apart by chance, though the segmenter hears no change.
-OUTNUMBERED = 0.25
+OUTNUMBERED, SWAMPED, SWAMPING = 0.25, 1.0, 3.0  # Per unit of log weight ratio; extra past SWAMPING.
 
 
 class Pairs(NamedTuple):
@@ -44,7 +44,8 @@ def ward(pairs: Pairs) -> np.ndarray:
 def apartness(pairs: Pairs) -> np.ndarray:
     """How far apart two voices truly are, however much of each has been heard."""
     vote = pairs.votes / (pairs.turnout + 1.2)
-    together = VOTE_TOGETHER + OUTNUMBERED * np.abs(np.log(pairs.weights / pairs.weight))
+    imbalance = np.abs(np.log(pairs.weights / pairs.weight))
+    together = VOTE_TOGETHER + OUTNUMBERED * imbalance + SWAMPED * np.maximum(imbalance - SWAMPING, 0)
     allowed = CHANCE * pairs.noise + np.where(vote > 0, together, VOTE_APART) * vote
     return np.asarray(pairs.distance - allowed - STRANGERS / (1 + (pairs.turnout / MEETING) ** 2))
 

@@ -17,7 +17,7 @@ NUDGE = 15  # A cut moves this far to reach a lull.
 SHORTEST_HALF, LONGEST_PIECE = 65, 200
 UNIT_FRAMES, USUAL_NOISE = 160, 0.2  # A piece of weight 1, and the usual variance of its print.
 
-SAME_VOICE = 0.35
+SAME_VOICE = 0.25
 ROUNDS = ((ward, 3.5), *[(apartness, SAME_VOICE)] * 3)
 LEAST_VOICE = 0.9  # The weight that it takes to be a voice of one's own.
 TRUST, SMALL_GROUP_GRACE = 11, 1.6
