@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 
+from newscomm_server.commands.opening import open_library
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.library.listing import list_files
@@ -26,12 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     setting.add_argument("name")
     setting.add_argument("--speed", type=float, help="0.8 to 2.5")
     setting.add_argument("--shorten-pauses", action=argparse.BooleanOptionalAction)
-
-
-def open_library(args: argparse.Namespace) -> Library:
-    home = Home(args.home)
-    _ = home.settings  # A bad setting is reported now, and not by a worker later.
-    return Library(home)
 
 
 def init(args: argparse.Namespace) -> None:

@@ -8,15 +8,14 @@ import time
 from pathlib import Path
 
 from newscomm_server.audio.decode import AudioError, audio_hash, read_tags
+from newscomm_server.intake.admit import admit, prepare_in_scratch
 from newscomm_server.intake.folders import stamp_of
 from newscomm_server.intake.titles import natural_key, title_for
-from newscomm_server.library import media, recordings
+from newscomm_server.library import recordings
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Description
-from newscomm_server.prepare import prepare
 from newscomm_server.work import jobs
 from newscomm_server.work.worker import Refused, Task
-from newscomm_shared.cli import clock
 
 log = logging.getLogger(__name__)
 
@@ -68,27 +67,18 @@ def _take(task: Task, file: sqlite3.Row, path: Path) -> None:
             _link(library, file, recording_id, opening)
         return
 
-    audio, outline = task.scratch / "audio.opus", task.scratch / "structure.json"
-    structure = prepare(path, audio, threads=library.home.settings.threads, progress=task.report)
-    outline.write_bytes(structure.to_bytes())
-    # An id made from the audio lets a rebuilt library match the history that a box still holds.
-    recording_id = file["recording_id"] if _is_revision(library, file, path) else alias[:16]
+    prepared = prepare_in_scratch(task, path)
+    revises = file["recording_id"] if _is_revision(library, file, path) else None
     if not _is_settled(task, file, path):
         return
-    made = {"audio": media.store(library, audio), "structure": media.store(library, outline)}
     with library.change():
         # A file written over another is the later of the two, whatever its mtime says.
         replaced = library.value("SELECT published FROM recordings WHERE id = ?", file["recording_id"])
         published = max(min(status.st_mtime, time.time()), replaced or 0)
-        recordings.add_recording(
-            library, recording_id, description, duration_s=structure.duration_s, published=published
+        recording_id = admit(
+            library, prepared, description, alias=alias, published=published, revises=revises
         )
-        recordings.add_alias(library, recording_id, alias)
-        media.attach(library, recording_id, made)
         _link(library, file, recording_id, opening)
-        media.drop_summary(library, recording_id)
-        jobs.enqueue(library, jobs.SUMMARIZE, recording_id, jobs.Priority.EXTRAS, rank=structure.duration_s)
-    log.info("Ready: %s (%s)", description.title, clock(structure.duration_s))
 
 
 def _link(library: Library, file: sqlite3.Row, recording_id: str, opening: str) -> None:

@@ -55,7 +55,7 @@ def describe(library: Library, recording_id: str, description: Description) -> N
 
 def put_in_order(library: Library, source_id: int) -> None:
     """Number a source's recordings by track tags if those are sound, else by name or by date."""
-    kind = library.value("SELECT kind FROM sources WHERE id = ?", source_id)
+    kind, origin = library.rows("SELECT kind, origin FROM sources WHERE id = ?", source_id)[0]
     if kind == "news":
         return
     rows = library.rows(
@@ -66,7 +66,9 @@ def put_in_order(library: Library, source_id: int) -> None:
     stems = {re.split(r"(?<=\d)", row["name_key"], maxsplit=1)[0] for row in rows}
     # Separate folders may be separate books, each counting its own tracks.
     one_folder = len({row["name_key"].rpartition("/")[0] for row in rows}) == 1
-    if len(tracks) == len(rows) and one_folder:
+    if origin.startswith("feed/"):
+        key = "name_key"  # A feed makes this key from what it knows of the order.
+    elif len(tracks) == len(rows) and one_folder:
         key = "track_key"
     else:
         key = "name_key" if kind == "book" or len(stems) == 1 else "published"
