@@ -1,9 +1,11 @@
 """The server's folder and its machine settings."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from newscomm_shared.settings import load_settings
 from newscomm_shared.shapes import ShapeError
@@ -20,7 +22,35 @@ version = 1
 
 # The Piper voice that speaks titles and prompts, or "" for a box that only makes short sounds.
 # voice = "en_US-ljspeech-medium"
+
+# How long the library keeps old bulletins and heard recordings, and the most media that it holds.
+# keep_news_days = 7
+# keep_heard_days = 30
+# library_gb = 20
+
+# More folders to watch. Repeat the table for each, below all the settings above.
+# [[watch]]
+# path = "/mnt/nas/audiobooks"
+# kind = "book"  # or "news" or "podcast"
+# poll_s = 60    # The default on a network share. With 0, the system's change events are used.
 """
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watch:
+    path: str
+    kind: Literal["news", "podcast", "book"]
+    poll_s: float | None = None
+
+    def __post_init__(self) -> None:
+        if not self.path.startswith(("/", "~/")) or "\0" in self.path:
+            raise ShapeError(f"is {self.path!r}; use a full path on the server, such as /mnt/nas", "path")
+        if self.poll_s is not None and self.poll_s < 0:
+            raise ShapeError(f"is {self.poll_s:g}; use seconds, or 0 for change events", "poll_s")
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.path.normpath(Path(self.path).expanduser()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +58,10 @@ class Settings:
     settle_s: float = 3.0
     threads: int | None = None
     voice: str = "en_US-ljspeech-medium"
+    keep_news_days: float = 7
+    keep_heard_days: float = 30
+    library_gb: float = 20.0
+    watch: tuple[Watch, ...] = ()
 
     def __post_init__(self) -> None:
         if not 0 <= self.settle_s <= 3600:
@@ -36,6 +70,11 @@ class Settings:
             raise ShapeError(f"is {self.threads}; use 1 or more", "threads")
         if not re.fullmatch(r"([a-z]{2,3}_[A-Z]{2}-\w+-\w+)?", self.voice):
             raise ShapeError(f"is {self.voice!r}; use a Piper voice such as en_GB-cori-high", "voice")
+        for name in ("keep_news_days", "keep_heard_days"):
+            if (days := getattr(self, name)) < 0:
+                raise ShapeError(f"is {days:g}; use 0 or more", name)
+        if self.library_gb <= 0:
+            raise ShapeError(f"is {self.library_gb:g}; use more than 0", "library_gb")
 
 
 class Home:
@@ -47,6 +86,7 @@ class Home:
         self.media = root / "media"
         self.drafts = root / "drafts"
         self.boxes = root / "boxes"
+        self.authorized_keys = root / "authorized_keys"
 
     @cached_property
     def settings(self) -> Settings:
