@@ -29,5 +29,4 @@ def sound_of(cue: Cue) -> Samples:
 def _note(pitch_hz: float, length_s: float) -> Samples:
     time_s = np.arange(round(length_s * AUDIO_RATE), dtype=np.float32) / AUDIO_RATE
     swell = np.sin(np.pi * (time_s / length_s) ** 0.7)
-    note: Samples = PEAK * swell * np.sin(2 * np.pi * pitch_hz * time_s)
-    return note
+    return np.asarray(PEAK * swell * np.sin(2 * np.pi * pitch_hz * time_s), np.float32)

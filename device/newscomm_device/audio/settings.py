@@ -8,7 +8,7 @@ from newscomm_shared.shapes import ShapeError
 @dataclass(frozen=True, kw_only=True)
 class AudioSettings:
     device: str | None = None
-    latency_s: float = 0.05
+    latency_s: float = 0.08
 
     def __post_init__(self) -> None:
         if not 0.01 <= self.latency_s <= 1:
