@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-install bench soak
+.PHONY: setup demo test test-install test-arm bench soak
 
 setup: .venv/.installed
 	@scripts/system-packages run
@@ -24,10 +24,14 @@ test: setup
 test-install: setup
 	scripts/check-installs
 
+test-arm: setup
+	@scripts/system-packages arm
+	scripts/check-arm
+
 bench: setup
 	@scripts/system-packages bench
-	$(BIN)/python -m benchmarks.analysis
+	$(BIN)/python -m benchmarks analysis playback sync library
 
 soak: setup
 	@scripts/system-packages soak
-	$(BIN)/python -m benchmarks.power_cuts
+	$(BIN)/python -m benchmarks power_cuts cut_syncs

@@ -42,7 +42,7 @@ def play(root: str, pace: str, seconds: str, press_every_s: str) -> None:
         elif box.state.mode == "waiting":
             box.send(Key.PLAY)
         box.turn(tick * TICK_S)
-        print(box.state.current.id, box.state.position_s, flush=True)
+        os.write(1, f"{box.state.current.id} {box.state.position_s}\n".encode())  # Whole, or not at all.
         time.sleep(TICK_S / float(pace))
 
 
@@ -115,6 +115,7 @@ def main(rounds: int) -> int:
         image = Path(scratch, "card.img")
         new_card(image)
         written_mb = card_writes_mb_an_hour(image)
+        print(f"{written_mb:.1f} MB an hour", flush=True)
         targets.check(written_mb < 5, f"{written_mb:.1f} MB of card writes an hour, under 5")
         for name, count in (("kills", rounds), ("power cuts", rounds // 2)):
             lost_s = max(one_failure(image, chance, power=name != "kills") for _ in range(count))
