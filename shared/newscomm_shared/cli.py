@@ -17,6 +17,7 @@ COMMANDS = {
     "analyze": ("newscomm_server.commands.analyze", "show the pauses, speakers and jumps of audio files"),
     "evaluate": ("newscomm_server.commands.evaluate", "score the analysis against references"),
     "summarize": ("newscomm_server.commands.summarize", "join the opening sentences of a file's stories"),
+    "feed": ("newscomm_server.commands.feed", "preview a podcast feed or an OPML file"),
     "server": ("newscomm_server.commands.server", "run the library on a workstation"),
     "device": ("newscomm_device.commands", "run, sync or simulate a box"),
     "demo": ("newscomm_server.commands.demo", "try a server and a simulated box together"),

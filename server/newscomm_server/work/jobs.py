@@ -1,4 +1,4 @@
-"""A prioritised table of versioned stages. A job's subject is a file or a recording."""
+"""A prioritised table of versioned stages. A job's subject is a file, a recording, a feed or an episode."""
 
 import time
 from dataclasses import dataclass
@@ -12,8 +12,11 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
 
 class Priority(IntEnum):
     NEWS = 0
+    NEWS_DOWNLOAD = 1
+    POLL = 2
     SPEECH = 5
     SERIES = 10
+    DOWNLOAD = 15
     EXTRAS = 20  # What a recording can be played without.
 
 
@@ -28,7 +31,10 @@ class Stage(NamedTuple):
 TAKE = Stage("take", 1, "newscomm_server.intake.take")
 SUMMARIZE = Stage("summarize", 1, "newscomm_server.work.summarize")
 SPEAK = Stage("speak", 1, "newscomm_server.work.speak")
-STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE, SPEAK)}
+POLL = Stage("poll", 1, "newscomm_server.feeds.poll")
+DOWNLOAD = Stage("download", 1, "newscomm_server.feeds.download")
+TAKE_EPISODE = Stage("take-episode", 1, "newscomm_server.feeds.take")
+STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)}
 
 
 @dataclass(frozen=True)
@@ -49,16 +55,24 @@ def enqueue(
     )
 
 
+def cancel(library: Library, stage: Stage, subject: object) -> None:
+    library.run("DELETE FROM jobs WHERE stage = ? AND subject = ?", stage.name, str(subject))
+
+
 def repeat(library: Library, job: Job, *, delay_s: float) -> None:
     if row := library.row("SELECT priority, rank FROM jobs WHERE id = ?", job.id):
         enqueue(library, STAGES[job.stage], job.subject, row["priority"], rank=row["rank"], delay_s=delay_s)
 
 
 def resume(library: Library) -> None:
-    """At start-up, queue what was cut off, what awaits a retry, and what an older stage did."""
+    """At start-up, queue what was cut off, what awaits a retry, every feed, and what an older stage did."""
     with library.transaction():
         library.run("UPDATE jobs SET state = 'waiting' WHERE state = 'working'")
-        library.run("UPDATE jobs SET due = 0 WHERE state = 'waiting' AND reason IS NOT NULL")
+        library.run(
+            """UPDATE jobs SET due = 0
+            WHERE state = 'waiting' AND (reason IS NOT NULL OR stage = 'poll') AND not_before <= ?""",
+            time.time(),
+        )
         for stage in STAGES.values():
             library.run(
                 """UPDATE jobs SET state = 'waiting', version = :version, attempts = 0
@@ -101,23 +115,35 @@ def fail(library: Library, job: Job, reason: str) -> None:
     library.run("UPDATE jobs SET state = 'failed', reason = ? WHERE id = ?", reason, job.id)
 
 
-def postpone(library: Library, job: Job, reason: str) -> None:
+def postpone(library: Library, job: Job, reason: str, *, at_least_s: float = 0) -> None:
     """The cause may pass (a full disk, no network), so the job is tried again, ever less often."""
     due = time.time() + min(FIRST_RETRY_S * 2 ** min(job.attempts - 1, 20), LONGEST_RETRY_S)
-    library.run("UPDATE jobs SET state = 'waiting', reason = ?, due = ? WHERE id = ?", reason, due, job.id)
+    not_before = time.time() + at_least_s
+    library.run(
+        "UPDATE jobs SET state = 'waiting', reason = ?, due = ?, not_before = ? WHERE id = ?",
+        *(reason, max(due, not_before), not_before, job.id),
+    )
 
 
 def count_unfinished(library: Library) -> int:
-    """Count jobs that are running or about to, leaving out those that await a retry."""
+    """Count jobs that are running or about to, leaving out those that await a retry.
+
+    Polls never end, so only the one that `resume` asked of each feed counts.
+    """
     return int(
         library.value(
             """SELECT count(*) FROM jobs
-            WHERE state = 'working' OR state = 'waiting' AND (reason IS NULL OR due <= ?)""",
+            WHERE (state = 'working' OR state = 'waiting' AND (reason IS NULL OR due <= ?))
+                AND (stage != 'poll' OR due = 0)""",
             time.time(),
         )
     )
 
 
 def first_obstacle(library: Library) -> str | None:
-    reason: str | None = library.value("SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL")
+    """What holds up work on this machine. A publisher's trouble shows in the status instead."""
+    reason: str | None = library.value(
+        """SELECT reason FROM jobs
+        WHERE state = 'waiting' AND reason NOT NULL AND stage NOT IN ('poll', 'download')"""
+    )
     return reason

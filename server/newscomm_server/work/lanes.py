@@ -11,7 +11,8 @@ from newscomm_server.work import jobs
 from newscomm_server.work.jobs import Priority
 from newscomm_server.work.worker import STALL_S
 
-# Each has a worker of its own: news never waits behind a ten-hour book, nor a book behind a summary.
+# Each has a worker of its own: news never waits behind a ten-hour book, nor a book behind a summary
+# or a slow download.
 LANES = tuple(range(first, stop) for first, stop in pairwise((*Priority, 100)))
 CRASHES_ALLOWED = 3
 _WORKER = "import sys; from newscomm_server.work.worker import main; main(*sys.argv[1:])"

@@ -24,6 +24,14 @@ class Refused(NewsCommError):
     """The job's subject is at fault, so trying again would not help."""
 
 
+class Later(NewsCommError):
+    """The cause may pass, but not within `wait_s`."""
+
+    def __init__(self, reason: str, wait_s: float) -> None:
+        super().__init__(reason)
+        self.wait_s = wait_s
+
+
 @dataclass
 class Task:
     """What a stage is given. `scratch` is on the library's file system, and is emptied afterwards."""
@@ -50,7 +58,8 @@ def work_through(library: Library, priorities: range) -> None:
             jobs.fail(library, job, str(error))
         except (NewsCommError, OSError) as error:
             log.warning("Will try again: %s", error)
-            jobs.postpone(library, job, str(error))
+            wait_s = error.wait_s if isinstance(error, Later) else 0
+            jobs.postpone(library, job, str(error), at_least_s=wait_s)
         else:
             jobs.finish(library, job)
 

@@ -1,0 +1,62 @@
+"""`newscomm feed`: preview a feed or an OPML file."""
+
+import argparse
+import hashlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+from newscomm_server.feeds import web
+from newscomm_server.feeds.addresses import FeedError, host_of, typed
+from newscomm_server.feeds.fetch import COMPRESSED, LIMIT_S
+from newscomm_server.feeds.opml import is_opml, parse_opml
+from newscomm_server.feeds.parse import LARGEST_BYTES, Feed, parse_feed, read_document
+from newscomm_shared.cli import clock, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("feed", metavar="FILE_OR_URL")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    if "://" in args.feed:
+        address = typed(args.feed)
+        with web.get(address, web.Access(address, host_of(address)), COMPRESSED, limit_s=LIMIT_S) as answer:
+            content, address = b"".join(answer.chunks(LARGEST_BYTES)), answer.address
+    elif Path(args.feed).exists():
+        content, address = read_document(Path(args.feed)), ""
+    else:
+        raise FeedError("there is no such file; an address begins with https://")
+    if not is_opml(content):
+        _show(parse_feed(content, address), as_json=args.json)
+        return
+    for outline in parse_opml(content):
+        if args.json:
+            print_json(title=outline.title, host=host_of(outline.address))
+        else:
+            print(f"{outline.title} ({host_of(outline.address) or 'not a web address'})")
+
+
+def _show(feed: Feed, *, as_json: bool) -> None:
+    if not as_json:
+        print(f"{feed.title or 'Untitled'}{', a serial' * feed.serial}; episodes: {len(feed.episodes)}")
+    for episode in feed.episodes:
+        date = "" if episode.published is None else datetime.fromtimestamp(episode.published, UTC).isoformat()
+        if as_json:
+            print_json(
+                # A GUID is often an address, and so may be secret.
+                id=hashlib.sha256((episode.guid or episode.address).encode()).hexdigest()[:16],
+                source=feed.title,
+                title=episode.title,
+                published=date or None,
+                duration_s=episode.duration_s,
+                season=episode.season,
+                number=episode.number,
+                chapters=episode.chapters,
+                host=host_of(episode.address),
+            )
+        else:
+            print(
+                f"{date[:10]:10}{clock(episode.duration_s) if episode.duration_s else '':>9}  {episode.title}"
+            )

@@ -1,0 +1,1 @@
+"""Podcast feeds: subscribe, poll, download, and take episodes into the library."""

@@ -1,0 +1,29 @@
+"""Chapters that a publisher keeps in a JSON file of their own (podcast:chapters)."""
+
+import json
+import logging
+
+from newscomm_server.feeds import web
+from newscomm_server.feeds.addresses import FeedError
+from newscomm_server.feeds.parse import MOST_CHAPTERS, speakable
+from newscomm_shared.structure import Chapter
+
+log = logging.getLogger(__name__)
+LARGEST_BYTES, LIMIT_S = 2_000_000, 30
+
+
+def fetch_chapters(address: str, access: web.Access) -> list[Chapter]:
+    """An episode plays without its chapters, so a failure gives none."""
+    try:
+        with web.get(address, access, {}, limit_s=LIMIT_S) as answer:
+            marks = json.loads(b"".join(answer.chunks(LARGEST_BYTES)))["chapters"][:MOST_CHAPTERS]
+        return [
+            Chapter(float(mark["startTime"]), speakable(mark.get("title") or ""))
+            for mark in marks
+            if mark.get("toc", True)
+        ]
+    except FeedError as error:
+        log.warning("An episode goes without its chapters: %s", error)
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        log.warning("An episode goes without its chapters: their file is damaged")
+    return []

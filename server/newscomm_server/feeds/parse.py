@@ -1,0 +1,138 @@
+"""Read RSS and Atom, however badly formed."""
+
+import calendar
+import html
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import feedparser
+from feedparser.encodings import convert_to_utf8
+
+from newscomm_server.feeds.addresses import FeedError, resolve
+from newscomm_server.intake.titles import plain_text
+from newscomm_shared.structure import Chapter
+
+LARGEST_BYTES = 50_000_000
+MOST_CHAPTERS = 1000
+_DOCTYPE = re.compile(rb"(?>\s|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE", re.DOTALL)
+# An entity that only names a character, such as nbsp, cannot multiply.
+_RISKY_ENTITY = re.compile(rb"""<!ENTITY(?!\s+\w+\s+["'](&#\w{1,7};|[^&%"']{0,8})["']\s*>)""")
+_NOT_SOUND = ("image/", "text/", "application/pdf", "application/x-bittorrent")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    guid: str
+    address: str
+    title: str
+    published: float | None
+    duration_s: float | None
+    season: int | None
+    number: int | None
+    chapters: tuple[Chapter, ...]
+    chapters_address: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feed:
+    title: str
+    serial: bool
+    new_address: str
+    episodes: tuple[Episode, ...]
+
+
+def read_document(path: Path) -> bytes:
+    """Read no more than it takes for `safe_xml` to refuse a file."""
+    with path.open("rb") as file:
+        return file.read(LARGEST_BYTES + 1)
+
+
+def safe_xml(content: bytes) -> bytes:
+    """Return a document as UTF-8, unless it is too large or could expand."""
+    if len(content) > LARGEST_BYTES:
+        raise FeedError(f"larger than the limit of {LARGEST_BYTES // 1_000_000} MB")
+    text: bytes = convert_to_utf8({}, content, {})
+    entity = _RISKY_ENTITY.search(text)
+    if entity and (_DOCTYPE.match(text) or not re.search(rb"<\w", text[: entity.start()])):
+        raise FeedError("declares XML entities, which could expand without limit or read files")
+    return text
+
+
+def parse_feed(content: bytes, address: str = "") -> Feed:
+    """Episodes come in the feed's order. Items with nothing to hear are left out."""
+    text = safe_xml(content)
+    try:
+        # Given bytes and not a stream, feedparser would try them as a file name.
+        parsed = feedparser.parse(io.BytesIO(text), sanitize_html=False, resolve_relative_uris=False)
+    except (ValueError, OverflowError, LookupError, AssertionError, TypeError):
+        raise FeedError("too damaged to read as a feed") from None
+    if not parsed.get("version"):
+        is_page = re.search(rb"<(!doctype html|html|body)", text[:4096], re.IGNORECASE)
+        raise FeedError("a web page, not a feed" if is_page else "not an RSS or Atom feed")
+    if parsed.bozo and not re.search(rb"</(\w+:)?(rss|channel|feed|rdf)\s*>", text, re.IGNORECASE):
+        raise FeedError("the feed is cut off")
+    return Feed(
+        title=speakable(parsed.feed.get("title", "")),
+        serial=_text(parsed.feed, "itunes_type").lower() == "serial",
+        new_address=resolve(address, _text(parsed.feed, "itunes_new-feed-url")),
+        episodes=tuple(filter(None, (_episode(entry, address) for entry in parsed.entries))),
+    )
+
+
+def speakable(title: str) -> str:
+    """Return a plain title, less any address: apps use one, secret and all, for want of a name."""
+    words = html.unescape(re.sub(r"</?(a|b|i|p|em|br|span|strong)\b[^<>]*>", "", title[:2000]))
+    return plain_text(re.sub(r"\w+://\S*", "", words))
+
+
+def _episode(entry: Any, base: str) -> Episode | None:
+    files = [(one.get("href"), one.get("type", "")) for one in entry.get("enclosures", [])]
+    files += [
+        (one.get("url"), one["type"])
+        for one in entry.get("media_content", [])
+        if one.get("type", "").startswith(("audio/", "video/"))
+    ]
+    files = [(address, kind) for address, kind in files if address and not kind.startswith(_NOT_SOUND)]
+    if not files:
+        return None
+    address, _ = min(files, key=lambda file: file[1].startswith("video/"))
+    date = entry.get("published_parsed") or ("updated_parsed" in entry and entry["updated_parsed"])
+    marks = _table(entry, "psc_chapters").get("chapters", [])[:MOST_CHAPTERS]
+    return Episode(
+        guid=_text(entry, "id"),
+        address=resolve(base, address),
+        title=speakable(_text(entry, "title")) or "Untitled",
+        published=float(calendar.timegm(date)) if date and 1970 <= date[0] < 3000 else None,
+        duration_s=_seconds(_text(entry, "itunes_duration")) or None,
+        season=_number(_text(entry, "itunes_season")),
+        number=_number(_text(entry, "itunes_episode")),
+        chapters=tuple(
+            Chapter(start_s, speakable(mark.get("title", "")))
+            for mark in marks
+            if (start_s := _seconds(mark.get("start", ""))) is not None
+        ),
+        chapters_address=resolve(base, _table(entry, "podcast_chapters").get("url", "")),
+    )
+
+
+def _text(element: Any, name: str) -> str:
+    value = element.get(name)
+    return value.strip() if isinstance(value, str) else ""
+
+
+def _table(element: Any, name: str) -> Any:
+    value = element.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def _number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"\d{1,9}", text) else None
+
+
+def _seconds(text: str) -> float | None:
+    if not re.fullmatch(r"(\d{1,4}:){0,2}\d{1,7}(\.\d+)?", text):
+        return None
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
