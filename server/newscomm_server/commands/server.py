@@ -1,32 +1,34 @@
-"""`newscomm server ...`"""
+"""`newscomm server ...`: running the server, and asking it what it is doing."""
 
 import argparse
 import signal
 import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
 
+from newscomm_server.commands import boxes, choices, subscriptions
 from newscomm_server.commands.opening import open_library
 from newscomm_server.home import Home
+from newscomm_server.intake.titles import plain_text
 from newscomm_server.library.database import Library
-from newscomm_server.library.listing import list_files
-from newscomm_server.library.sources import all_sources, find_source, set_source
-from newscomm_server.manager import boxes
-from newscomm_server.manager.outbox import lay_out
 from newscomm_shared.cli import add_command, clock, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    add_command(commands, "init", init, side="server")
-    add_command(commands, "add-box", add_box, side="server").add_argument("name", help="such as: car")
-    add_command(commands, "run", run, side="server")
-    add_command(commands, "scan", scan, side="server")
-    listing = add_command(commands, "list", list_, side="server")
-    listing.add_argument("--json", action="store_true", help="print one JSON object a line")
-    add_command(commands, "sources", sources, side="server")
-    setting = add_command(commands, "source", source, side="server")
-    setting.add_argument("name")
-    setting.add_argument("--speed", type=float, help="0.8 to 2.5")
-    setting.add_argument("--shorten-pauses", action=argparse.BooleanOptionalAction)
+    for name, command in (("init", init), ("run", run), ("scan", scan)):
+        add_command(commands, name, command, side="server")
+    for name, command in (("status", status), ("list", list_)):
+        add_command(commands, name, command, side="server").add_argument(
+            "--json", action="store_true", help="print one JSON object a line"
+        )
+    asking = add_command(commands, "why", why, side="server")
+    asking.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
+    asking.add_argument("--box", help="ask about this box only")
+    for module in (boxes, choices, subscriptions):
+        module.add_to(commands)
+    add_command(commands, "backup", backup, side="server").add_argument("folder", type=Path)
 
 
 def init(args: argparse.Namespace) -> None:
@@ -37,16 +39,8 @@ def init(args: argparse.Namespace) -> None:
         print(f"Drop audio into {home.incoming}: radio/, podcasts/ or books/, a subfolder per programme.")
 
 
-def add_box(args: argparse.Namespace) -> None:
-    """make the exchange folder of a box"""
-    with open_library(args) as library:
-        folder = boxes.add_box(library, args.name)
-        lay_out(library, args.name)
-    print(f"Box {args.name} syncs with {folder}")
-
-
 def run(args: argparse.Namespace) -> None:
-    """watch the folders and keep every box filled, until stopped"""
+    """watch the folders and feeds and keep every box filled, until stopped"""
     from newscomm_server import daemon
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -63,9 +57,12 @@ def scan(args: argparse.Namespace) -> None:
 
 
 def list_(args: argparse.Namespace) -> None:
-    """show each file seen, and what became of it"""
+    """show each file and episode seen, and what became of it"""
+    from newscomm_server.feeds.listing import episodes
+    from newscomm_server.library.listing import list_files
+
     with open_library(args) as library:
-        files = list_files(library)
+        files = [*list_files(library), *episodes(library)]
     for file in files:
         if args.json:
             print_json(**file._asdict())
@@ -77,19 +74,48 @@ def list_(args: argparse.Namespace) -> None:
         print(f"Nothing yet. Drop audio into {library.home.incoming}")
 
 
-def sources(args: argparse.Namespace) -> None:
-    """list the sources and their settings"""
+def status(args: argparse.Namespace) -> None:
+    """show the queue, each box's last sync and space, and sources gone quiet"""
+    from newscomm_server.manager.status import ago, status
+
     with open_library(args) as library:
-        for one in all_sources(library):
-            print(
-                f"{one['name']}: {one['kind']}, {one['speed']:g}x{', short pauses' * one['shorten_pauses']}"
-            )
+        now, limit_gb = status(library), library.home.settings.library_gb
+    if args.json:
+        return print_json(**asdict(now))
+    print(f"Server: {'running' if now.running else 'not running; start it with `newscomm server run`'}")
+    print(f"Library: {now.recordings} recordings, {now.stored_bytes / 1e9:.2f} of {limit_gb:g} GB")
+    print(f"Queue: {now.waiting} waiting, {now.failed} failed")
+    for job in now.work:
+        how = f"{job.progress:.0%}" if job.state == "working" else f"{job.state}: {job.reason}"
+        print(f"  {plain_text(job.name)} ({how})")
+    for box in now.boxes:
+        synced = f"synced {ago(time.time() - box.synced)}" if box.synced else "never synced"
+        plan = f"{box.planned} recordings, {box.hours:.1f} hours, {box.to_fetch} to fetch"
+        print(f"Box {box.name}: {synced}; {plan}")
+        card = f", {box.free_bytes / 1e6:.0f} MB free on the card" if box.free_bytes is not None else ""
+        print(f"  {box.planned_bytes / 1e6:.0f} of {box.budget_mb} MB{card}")
+        if box.problem:
+            print(f"  Problem: {plain_text(box.problem)}")
+    for source, cause in now.quiet:
+        print(f"Quiet: {source} ({cause})")
+    return None
 
 
-def source(args: argparse.Namespace) -> None:
-    """change how a source plays"""
+def why(args: argparse.Namespace) -> None:
+    """say why a recording is, or is not, on each box"""
+    from newscomm_server.manager.boxes import box_names
+    from newscomm_server.manager.preferences import find_box
+    from newscomm_server.manager.why import why
+
     with open_library(args) as library:
-        found = find_source(library, args.name)
-        set_source(library, found["id"], speed=args.speed, shorten_pauses=args.shorten_pauses)
-        for box in boxes.box_names(library):
-            lay_out(library, box)
+        names = [find_box(library, args.box)["name"]] if args.box else box_names(library)
+        print(*why(library, " ".join(args.what), names), sep="\n")
+
+
+def backup(args: argparse.Namespace) -> None:
+    """copy the library, its settings and each box's history to a folder"""
+    from newscomm_server.library.backup import back_up
+
+    with open_library(args) as library:
+        copied = back_up(library, args.folder.expanduser().absolute())
+    print(f"Backed up to {args.folder}; {copied} media files were new. Originals are not included.")

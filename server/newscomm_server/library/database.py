@@ -1,7 +1,7 @@
 """Open the library, bringing its schema up to date."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -46,6 +46,12 @@ class Library:
     def value(self, sql: str, *values: object, **named: object) -> Any:
         row = self.row(sql, *values, **named)
         return row[0] if row else None
+
+    def update(self, table: str, key: str, value: object, changes: Mapping[str, object]) -> None:
+        """Set the columns of one row whose new value is not None. The names must not come from a user."""
+        for column, new in changes.items():
+            if new is not None:
+                self.run(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", new, value)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

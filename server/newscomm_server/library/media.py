@@ -39,3 +39,13 @@ def files_of(library: Library, recording_id: str) -> dict[str, MediaFile]:
 
 def structure_of(library: Library, recording_id: str) -> Structure:
     return Structure.load(library.home.media / files_of(library, recording_id)["structure"].name)
+
+
+def whole_files(library: Library, recording_id: str) -> dict[str, MediaFile]:
+    return {role: file for role, file in files_of(library, recording_id).items() if role not in SUMMARY_ROLES}
+
+
+def summary_files(library: Library, recording_id: str) -> dict[str, MediaFile]:
+    """Return them by the roles that they have in a TOC, where a summary is a recording like any other."""
+    files = files_of(library, recording_id)
+    return {role.removeprefix("summary-"): files[role] for role in SUMMARY_ROLES if role in files}

@@ -1,6 +1,7 @@
 """Recordings, and the place of each in its source."""
 
 import re
+import time
 from dataclasses import dataclass
 
 from newscomm_server.library.database import Library
@@ -31,12 +32,14 @@ def add_recording(
     """Add a recording, or give a known one its new length."""
     with library.change():
         library.run(
-            """INSERT INTO recordings (id, source_id, title, name_key, track_key, duration_s, published)
-            VALUES (:id, :source_id, :title, :name_key, :track_key, :duration_s, :published)
-            ON CONFLICT (id) DO UPDATE SET duration_s = :duration_s""",
+            """INSERT INTO recordings (id, source_id, title, name_key, track_key, duration_s, published,
+                added)
+            VALUES (:id, :source_id, :title, :name_key, :track_key, :duration_s, :published, :now)
+            ON CONFLICT (id) DO UPDATE SET duration_s = :duration_s, removed = NULL""",
             id=recording_id,
             duration_s=duration_s,
             published=published,
+            now=time.time(),
             **vars(description),
         )
         describe(library, recording_id, description)
@@ -58,20 +61,37 @@ def put_in_order(library: Library, source_id: int) -> None:
     kind, origin = library.rows("SELECT kind, origin FROM sources WHERE id = ?", source_id)[0]
     if kind == "news":
         return
-    rows = library.rows(
-        "SELECT arrival, place, name_key, track_key, published FROM recordings WHERE source_id = ?", source_id
-    )
-    tracks = {row["track_key"] for row in rows} - {None}
+    # This runs for each arrival, so the rows stay inside SQLite.
+    count, tracks, first, last = library.rows(
+        """SELECT count(*), count(DISTINCT track_key), min(name_key), max(name_key)
+        FROM recordings WHERE source_id = ?""",
+        source_id,
+    )[0]
+    if not count:
+        return
     # Episodes are numbered if their names agree up to the first digit.
-    stems = {re.split(r"(?<=\d)", row["name_key"], maxsplit=1)[0] for row in rows}
-    # Separate folders may be separate books, each counting its own tracks.
-    one_folder = len({row["name_key"].rpartition("/")[0] for row in rows}) == 1
+    numbered = len({re.split(r"(?<=\d)", name, maxsplit=1)[0] for name in (first, last)}) == 1
     if origin.startswith("feed/"):
         key = "name_key"  # A feed makes this key from what it knows of the order.
-    elif len(tracks) == len(rows) and one_folder:
-        key = "track_key"
+    elif tracks == count and _share_a_folder(library, source_id, first):
+        key = "track_key"  # Separate folders may be separate books, each counting its own tracks.
     else:
-        key = "name_key" if kind == "book" or len(stems) == 1 else "published"
-    rows.sort(key=lambda row: (row[key], row["name_key"], row["arrival"]))
-    moved = [(place, row["arrival"]) for place, row in enumerate(rows) if place != row["place"]]
-    library.db.executemany("UPDATE recordings SET place = ? WHERE arrival = ?", moved)
+        key = "name_key" if kind == "book" or numbered else "published"
+    library.run(
+        f"""UPDATE recordings SET place = due FROM (
+            SELECT arrival AS one, row_number() OVER (ORDER BY {key}, name_key, arrival) - 1 AS due
+            FROM recordings WHERE source_id = ?
+        ) WHERE arrival = one AND place != due""",
+        source_id,
+    )
+
+
+def _share_a_folder(library: Library, source_id: int, name_key: str) -> bool:
+    folder = name_key[: name_key.rfind("/") + 1]
+    return not library.row(
+        """SELECT 1 FROM recordings WHERE source_id = :source
+        AND (substr(name_key, 1, :length) != :folder OR instr(substr(name_key, :length + 1), '/')) LIMIT 1""",
+        source=source_id,
+        folder=folder,
+        length=len(folder),
+    )

@@ -5,10 +5,12 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from newscomm_server.library.database import Library
+from newscomm_server.library.recordings import put_in_order
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.prompts import SPEEDS
 
 SourceKind = Literal["news", "podcast", "book"]
+SummaryRule = Literal["if-full", "always", "never"]
 
 
 class Source(NamedTuple):
@@ -46,14 +48,18 @@ def find_source(library: Library, wanted: str) -> sqlite3.Row:
 
 
 def set_source(
-    library: Library, source_id: int, *, speed: float | None = None, shorten_pauses: bool | None = None
+    library: Library,
+    source_id: int,
+    *,
+    kind: SourceKind | None = None,
+    speed: float | None = None,
+    shorten_pauses: bool | None = None,
+    summaries: SummaryRule | None = None,
 ) -> None:
     """Change the settings that are given."""
     if speed is not None and not SPEEDS[0] <= speed <= SPEEDS[-1]:
         raise NewsCommError(f"the speed is {speed:g}; use {SPEEDS[0]:g} to {SPEEDS[-1]:g}")
     with library.change():
-        library.run(
-            """UPDATE sources SET speed = coalesce(?, speed), shorten_pauses = coalesce(?, shorten_pauses)
-            WHERE id = ?""",
-            *(speed, shorten_pauses, source_id),
-        )
+        changes = {"kind": kind, "speed": speed, "shorten_pauses": shorten_pauses, "summaries": summaries}
+        library.update("sources", "id", source_id, changes)
+        put_in_order(library, source_id)

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -27,14 +28,16 @@ def read_inbox(library: Library, box: str) -> None:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise FormatError(f"{path} is not a plain file")
         usage = Usage.from_bytes(file.read(LARGEST_BYTES + 1), origin=path)
+        written = os.fstat(file.fileno()).st_mtime
     with library.transaction():
         known = listenings(library, box, usage.recordings)
         for recording_id, listening in merge_listenings(known, usage.recordings).items():
             if listening != known.get(recording_id):
-                library.run(
-                    "REPLACE INTO listenings (box, recording_id, listening) VALUES (?, ?, ?)",
-                    *(box, recording_id, json.dumps(vars(listening))),
-                )
+                note(library, box, recording_id, listening)
+        library.run(
+            "UPDATE boxes SET synced = ?, free_bytes = ?, holding = ?, problem = NULL WHERE name = ?",
+            *(min(written, time.time()), usage.free_bytes, json.dumps(usage.holding), box),
+        )
         # After a restore from backup, the box has seen later TOCs than this library remembers.
         library.run(
             """UPDATE boxes SET generation = :seen + 1
@@ -43,6 +46,13 @@ def read_inbox(library: Library, box: str) -> None:
             seen=usage.generation,
             library=usage.library,
         )
+
+
+def note(library: Library, box: str, recording_id: str, listening: Listening) -> None:
+    library.run(
+        "REPLACE INTO listenings (box, recording_id, listening, changed) VALUES (?, ?, ?, ?)",
+        *(box, recording_id, json.dumps(vars(listening)), time.time()),
+    )
 
 
 def listenings(library: Library, box: str, recording_ids: Iterable[str]) -> dict[str, Listening]:

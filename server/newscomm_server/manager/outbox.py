@@ -1,24 +1,51 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
-from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from newscomm_server.library.database import Library
+from newscomm_server.library.removal import bring_back
 from newscomm_server.manager import history
-from newscomm_server.manager.announce import spoken
-from newscomm_server.manager.plan import plan
+from newscomm_server.manager.announce import announcement, spoken
+from newscomm_server.manager.plan import Pick, plan
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Toc
+from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Entry, Toc
+
+
+def published_toc(library: Library, box: str) -> Toc | None:
+    try:
+        return Toc.load(library.home.boxes / box / OUTBOX / TOC_FILE)
+    except (FileNotFoundError, FormatError):
+        return None
 
 
 def lay_out(library: Library, box: str) -> None:
     outbox = library.home.boxes / box / OUTBOX
     (outbox / MEDIA).mkdir(parents=True, exist_ok=True)
     with sole_use(outbox):
-        entries = plan(library, box)
-        toc = Toc(
+        toc = _toc(library, box)
+        wanted = {file.name for file in toc.files}
+        present = {path.name for path in (outbox / MEDIA).iterdir()}
+        for name in wanted - present:
+            (outbox / MEDIA / name).hardlink_to(library.home.media / name)
+        if toc != published_toc(library, box):
+            flush(outbox / MEDIA)
+            query = "UPDATE boxes SET generation = generation + 1 WHERE name = ? RETURNING generation"
+            replace(toc, generation=library.value(query, box)).save(outbox / TOC_FILE)
+        for name in present - wanted:
+            (outbox / MEDIA / name).unlink()
+
+
+def _toc(library: Library, box: str) -> Toc:
+    picks = plan(library, box).picks.values()
+    with library.transaction():
+        for pick in picks:
+            if pick.standing.row["removed"] == "room":
+                bring_back(library, pick.standing.id)
+        entries = tuple(_entry(library, pick) for pick in picks if pick.files)
+        return Toc(
             library=library.value("SELECT id FROM library"),
             generation=library.value("SELECT generation FROM boxes WHERE name = ?", box),
             entries=entries,
@@ -26,17 +53,22 @@ def lay_out(library: Library, box: str) -> None:
             usage=history.listenings(library, box, (entry.id for entry in entries)),
             counter=history.highest_counter(library, box),
         )
-        wanted = {file.name for file in toc.files}
-        present = {path.name for path in (outbox / MEDIA).iterdir()}
-        for name in wanted - present:
-            (outbox / MEDIA / name).hardlink_to(library.home.media / name)
 
-        published = None
-        with suppress(FileNotFoundError, FormatError):
-            published = Toc.load(outbox / TOC_FILE)
-        if toc != published:
-            flush(outbox / MEDIA)
-            query = "UPDATE boxes SET generation = generation + 1 WHERE name = ? RETURNING generation"
-            replace(toc, generation=library.value(query, box)).save(outbox / TOC_FILE)
-        for name in present - wanted:
-            (outbox / MEDIA / name).unlink()
+
+def _entry(library: Library, pick: Pick) -> Entry:
+    source, row = pick.source, pick.standing.row
+    published = datetime.fromtimestamp(row["published"])
+    said = spoken(
+        library, announcement(source["name"], row["title"], source["kind"], published, summary=pick.summary)
+    )
+    return Entry(
+        id=pick.entry_id,
+        source=source["name"],
+        # An older bulletin that was asked for must not be passed over as stale.
+        kind="updatable" if pick.latest else "series",
+        title=f"Summary: {row['title']}" if pick.summary else row["title"],
+        duration_s=pick.duration_s,
+        files=pick.files | ({"title": said} if said else {}),
+        speed=source["speed"],
+        shorten_pauses=bool(source["shorten_pauses"]),
+    )

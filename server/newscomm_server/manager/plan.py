@@ -1,51 +1,190 @@
-"""Choose what one box should hold."""
+"""Choose what one box should hold, and keep the reason for each choice."""
 
+import heapq
+import json
 import sqlite3
-from datetime import datetime
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from newscomm_server.library.database import Library
-from newscomm_server.library.media import SUMMARY_ROLES, files_of
-from newscomm_server.manager.announce import announcement, spoken
-from newscomm_shared.toc import Entry
+from newscomm_server.library.media import summary_files, whole_files
+from newscomm_server.manager.standing import SUMMARY, Standing, ranked_sources, standings
+from newscomm_shared.toc import MediaFile
 
-PARTS_AHEAD = 5
+FEWEST_AHEAD = 3  # Of each series, room allowing, however long they are.
+SHARED_KEEPS_S = 7 * 86400
+BYTES_A_SECOND = 3200  # For a recording whose media must first be made again.
+DISK_SLACK = 0.97  # Spoken titles, and the unused end of each file's last block.
 
 
-def plan(library: Library, box: str) -> tuple[Entry, ...]:
-    """News first: each source's latest bulletin. Then the next unheard parts of each series."""
-    rows = library.rows(
-        """WITH rated AS (
-            SELECT r.*, s.name AS source, s.kind, s.speed, s.shorten_pauses,
-                coalesce(l.verdict, 'none') = 'none' AS unheard,
-                coalesce(l.kept AND l.verdict != 'dropped', 0) AS kept, l.position_s
-            FROM recordings r JOIN sources s ON s.id = r.source_id
-            LEFT JOIN listenings l ON l.box = :box AND l.recording_id = r.id
-        ), ranked AS (
-            SELECT *, row_number() OVER (PARTITION BY source_id ORDER BY published DESC, arrival DESC) AS age,
-                sum(unheard) OVER (PARTITION BY source_id ORDER BY place) AS ahead
-            FROM rated
+class Pick(NamedTuple):
+    source: sqlite3.Row
+    standing: Standing
+    summary: bool
+    files: dict[str, MediaFile]  # Empty while its media are away.
+    latest: bool
+    why: str
+
+    @property
+    def entry_id(self) -> str:
+        return self.standing.id + SUMMARY * self.summary
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.standing.row["summary_s" if self.summary else "duration_s"])
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values()) or round(self.duration_s * BYTES_A_SECOND)
+
+
+@dataclass
+class Plan:
+    budget_bytes: int
+    picks: dict[str, Pick] = field(default_factory=dict)  # By recording id, in play order.
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return sum(pick.size for pick in self.picks.values())
+
+
+def plan(library: Library, box: str) -> Plan:
+    return _Planner(library, box).run()
+
+
+class _Planner:
+    def __init__(self, library: Library, box: str) -> None:
+        self.library = library
+        self.box = library.rows("SELECT * FROM boxes WHERE name = ?", box)[0]
+        self.recordings = standings(library, box)
+        self.sources = [source for source in ranked_sources(library, box) if source["id"] in self.recordings]
+        self.plan = Plan(self.budget_bytes())
+        self.room = self.plan.budget_bytes
+
+    def budget_bytes(self) -> int:
+        """The admin's budget, or what the card can take if that is less."""
+        budget = int(self.box["budget_mb"]) * 10**6
+        if self.box["free_bytes"] is None:
+            return budget
+        held = sum(
+            file.size
+            for key in json.loads(self.box["holding"])
+            for file in self.files(key.removesuffix(SUMMARY), key.endswith(SUMMARY)).values()
         )
-        SELECT * FROM ranked
-        WHERE kept OR unheard AND iif(kind = 'news', age = 1, ahead <= :parts OR position_s > 0)
-        ORDER BY kind != 'news', kind = 'book', source, source_id, iif(kind = 'news', age, place)""",
-        box=box,
-        parts=PARTS_AHEAD,
-    )
-    return tuple(_entry(library, row) for row in rows)
+        return min(budget, int((self.box["free_bytes"] + held) * DISK_SLACK))
 
+    def files(self, recording_id: str, summary: bool) -> dict[str, MediaFile]:
+        return (summary_files if summary else whole_files)(self.library, recording_id)
 
-def _entry(library: Library, row: sqlite3.Row) -> Entry:
-    files = {role: file for role, file in files_of(library, row["id"]).items() if role not in SUMMARY_ROLES}
-    words = announcement(row["source"], row["title"], row["kind"], datetime.fromtimestamp(row["published"]))
-    if title := spoken(library, words):
-        files["title"] = title
-    return Entry(
-        id=row["id"],
-        source=row["source"],
-        kind="updatable" if row["kind"] == "news" else "series",
-        title=row["title"],
-        duration_s=row["duration_s"],
-        files=files,
-        speed=row["speed"],
-        shorten_pauses=bool(row["shorten_pauses"]),
-    )
+    def run(self) -> Plan:
+        wanted = {source["id"]: self.sort_out(source) for source in self.sources}
+        for source in self.sources:
+            if source["kind"] == "news" and wanted[source["id"]]:
+                self.offer(source, wanted[source["id"]][0], "it is the latest bulletin")
+        if self.box["shared"]:
+            self.keep_for_others()
+        self.fill([source for source in self.sources if source["kind"] != "news"], wanted)
+        picks = self.plan.picks
+        in_order = sorted(self.sources, key=lambda source: source["kind"] != "news")
+        ids = (one.id for source in in_order for one in self.recordings[source["id"]])
+        self.plan.picks = {key: picks[key] for key in ids if key in picks}
+        return self.plan
+
+    def sort_out(self, source: sqlite3.Row) -> deque[Standing]:
+        """Take what may never be evicted, and return what else is wanted, soonest first."""
+        wanted, recordings = [], self.recordings[source["id"]]
+        for one in recordings:
+            replaced = source["kind"] == "news" and one is not recordings[0]
+            if one.whole.held:
+                self.take(source, one, "it was kept")
+            elif finished := one.finished:
+                what = "it" if finished is one.whole else "its summary"
+                self.plan.left_out[one.id] = f"{what} was {finished.verdict}"
+            elif one.sent or one.summary.held:
+                self.take(source, one, "you sent it" if one.sent else "its summary was kept")
+            elif replaced:
+                self.plan.left_out[one.id] = "a newer bulletin has replaced it"
+            elif one.whole.position_s or one.summary.position_s:
+                summary = not one.whole.position_s and bool(one.row["summary_s"])
+                self.take(source, one, "it is in progress", summary=summary)
+            else:
+                wanted.append(one)
+        if source["kind"] == "book":  # Go on from where the listener is, even past parts that were skipped.
+            here = max(range(len(recordings)), key=lambda place: recordings[place].whole.counter)
+            behind = {one.id for one in recordings[:here]}
+            wanted.sort(key=lambda one: one.id in behind)
+        return deque(wanted)
+
+    def keep_for_others(self) -> None:
+        since = time.time() - SHARED_KEEPS_S
+        for source in self.sources:
+            for one in self.recordings[source["id"]][: 1 if source["kind"] == "news" else None]:
+                if one.id not in self.plan.picks and (use := one.finished) and use.changed > since:
+                    summary = use is one.summary and bool(one.row["summary_s"])
+                    self.take(source, one, "a shared box keeps what was heard for a week", summary=summary)
+
+    def fill(self, series: list[sqlite3.Row], wanted: dict[int, deque[Standing]]) -> None:
+        """Each series gets its next part, in rank order. Then they take turns, the better ones more often."""
+        week_s = self.box["hours_ahead"] * 3600
+        ahead_s = dict.fromkeys(wanted, 0.0)
+        for pick in self.plan.picks.values():
+            if not pick.standing.finished and not pick.summary:
+                ahead_s[pick.source["id"]] += pick.duration_s - pick.standing.whole.position_s
+        total_s = sum(ahead_s[source["id"]] for source in series)
+        # The whole week might be spent on one favourite, or on the book that has been begun.
+        deep = {
+            source["id"]
+            for source in series
+            if source["favourite"]
+            or (source["kind"] == "book" and any(one.whole.counter for one in self.recordings[source["id"]]))
+        }
+        turns = [(0.0, rank, 0) for rank in range(len(series))]
+        while turns:
+            _, rank, count = heapq.heappop(turns)
+            source = series[rank]
+            key, queue = source["id"], wanted[source["id"]]
+            why_not = f"the box has enough ahead, and earlier parts of {source['name']} come first"
+            if queue and (count < FEWEST_AHEAD or (ahead_s[key] if key in deep else total_s) < week_s):
+                if pick := self.offer(source, queue[0], f"it is among the next unheard of {source['name']}"):
+                    queue.popleft()
+                    ahead_s[key], total_s = ahead_s[key] + pick.duration_s, total_s + pick.duration_s
+                    heapq.heappush(turns, (ahead_s[key] * (1 + rank / 2), rank, count + 1))
+                    continue
+                why_not = self.plan.left_out[queue[0].id]  # A series never goes with a gap in it.
+            self.plan.left_out |= dict.fromkeys((one.id for one in queue), why_not)
+
+    def offer(self, source: sqlite3.Row, one: Standing, why: str) -> Pick | None:
+        """Take a recording if it fits: whole, or failing that as a summary."""
+        rule, has_summary = source["summaries"], bool(one.row["summary_s"])
+        if rule == "always" and not has_summary and self.is_being_summarized(one):
+            self.plan.left_out[one.id] = "its summary is still being made"
+            return None
+        choices = [] if rule == "always" and has_summary else [(False, why)]
+        if has_summary and rule == "always":
+            choices.append((True, f"{why}, which is set to go as summaries"))
+        elif has_summary and rule == "if-full" and source["kind"] != "book":
+            choices.append((True, "the whole does not fit"))
+        for summary, reason in choices:
+            if self.pick(source, one, reason, summary).size <= self.room:
+                return self.take(source, one, reason, summary=summary)
+        self.plan.left_out[one.id] = f"it does not fit in the box's {self.plan.budget_bytes / 1e6:.0f} MB"
+        return None
+
+    def is_being_summarized(self, one: Standing) -> bool:
+        query = (
+            "SELECT 1 FROM jobs WHERE stage = 'summarize' AND subject = ? AND state IN ('waiting', 'working')"
+        )
+        return self.library.row(query, one.id) is not None
+
+    def pick(self, source: sqlite3.Row, one: Standing, why: str, summary: bool) -> Pick:
+        latest = source["kind"] == "news" and one is self.recordings[source["id"]][0]
+        return Pick(source, one, summary, self.files(one.id, summary), latest, why)
+
+    def take(self, source: sqlite3.Row, one: Standing, why: str, *, summary: bool = False) -> Pick:
+        pick = self.plan.picks[one.id] = self.pick(source, one, why, summary)
+        self.plan.left_out.pop(one.id, None)
+        self.room -= pick.size
+        return pick

@@ -1,15 +1,17 @@
 """Keep every outbox in step with the library and with its box's inbox."""
 
 import logging
+import time
 
 from newscomm_server.intake.folders import stamp_of
 from newscomm_server.library.database import Library
-from newscomm_server.manager import history
+from newscomm_server.manager import history, retention
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.outbox import lay_out
 from newscomm_shared.errors import FormatError
 
 log = logging.getLogger(__name__)
+TIDY_EVERY_S, TIDY_WHEN_FULL_S = 6 * 3600, 60
 
 
 class Manager:
@@ -17,6 +19,8 @@ class Manager:
         self._library = library
         self._inbox_stamps: dict[str, str] = {}
         self._revisions: dict[str, int] = {}
+        self._tidied = 0.0
+        self._measured = -1
 
     def tend(self) -> None:
         """Cheap when nothing has changed. One box's trouble never holds up another."""
@@ -27,7 +31,22 @@ class Manager:
                 try:
                     lay_out(self._library, box)
                 except OSError as error:
-                    log.error("Cannot lay out the outbox of %s: %s", box, error)
+                    self._complain(box, f"its outbox cannot be laid out: {error}")
+        if revision != self._measured or time.time() > self._tidied + TIDY_EVERY_S:
+            self._measured = revision
+            self._tidy_if_due()
+
+    def _tidy_if_due(self) -> None:
+        since_s = time.time() - self._tidied
+        if since_s > TIDY_EVERY_S or (since_s > TIDY_WHEN_FULL_S and retention.is_over_limit(self._library)):
+            if self._tidied:
+                self._revisions.clear()  # Some rules go by the clock.
+            self._tidied = time.time()
+            retention.tidy(self._library)
+
+    def _complain(self, box: str, problem: str) -> None:
+        log.warning("Box %s: %s", box, problem)
+        self._library.run("UPDATE boxes SET problem = ? WHERE name = ?", problem, box)
 
     def _read_new_usage(self, box: str) -> bool:
         try:
@@ -39,6 +58,6 @@ class Manager:
         except FileNotFoundError:
             return False
         except (OSError, FormatError) as error:
-            log.warning("Ignored the usage of %s: %s", box, error)
+            self._complain(box, f"its usage was ignored: {error}")
             return False
         return True

@@ -8,7 +8,8 @@ CREATE TABLE sources (
     name TEXT NOT NULL,
     kind TEXT NOT NULL CHECK (kind IN ('news', 'podcast', 'book')),
     speed REAL NOT NULL DEFAULT 1,
-    shorten_pauses INTEGER NOT NULL DEFAULT 0
+    shorten_pauses INTEGER NOT NULL DEFAULT 0,
+    summaries TEXT NOT NULL DEFAULT 'if-full' CHECK (summaries IN ('if-full', 'always', 'never'))
 );
 
 -- A row exists once the recording is playable.
@@ -20,6 +21,8 @@ CREATE TABLE recordings (
     duration_s REAL NOT NULL,
     summary_s REAL,           -- the length of its summary, once it has one
     published REAL NOT NULL,  -- Unix time
+    added REAL NOT NULL,
+    removed TEXT,             -- why its media are gone; the row stays, so that it is not taken again
     name_key TEXT NOT NULL,   -- its file name, in natural order
     track_key INTEGER,        -- disc and track, if tagged
     place INTEGER NOT NULL DEFAULT 0  -- in its series
@@ -72,13 +75,36 @@ CREATE INDEX jobs_by_turn ON jobs (state, priority, due);
 
 CREATE TABLE boxes (
     name TEXT PRIMARY KEY,
-    generation INTEGER NOT NULL DEFAULT 0
+    generation INTEGER NOT NULL DEFAULT 0,
+    budget_mb INTEGER NOT NULL DEFAULT 4000,
+    hours_ahead REAL NOT NULL DEFAULT 20,
+    shared INTEGER NOT NULL DEFAULT 0,
+    -- From its last usage.
+    synced REAL,
+    free_bytes INTEGER,
+    holding TEXT NOT NULL DEFAULT '[]',
+    problem TEXT
 );
+
+CREATE TABLE favourites (
+    box TEXT NOT NULL REFERENCES boxes ON DELETE CASCADE,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    rank INTEGER NOT NULL,
+    PRIMARY KEY (box, source_id)
+) WITHOUT ROWID;
+
+-- Recordings that the admin has sent to a box. Each stays there until it is heard or dropped.
+CREATE TABLE sends (
+    box TEXT NOT NULL REFERENCES boxes ON DELETE CASCADE,
+    recording_id TEXT NOT NULL REFERENCES recordings (id),
+    PRIMARY KEY (box, recording_id)
+) WITHOUT ROWID;
 
 CREATE TABLE listenings (
     box TEXT NOT NULL REFERENCES boxes ON DELETE CASCADE,
     recording_id TEXT NOT NULL,  -- may be unknown here: a box can restore a rebuilt library's history
     listening TEXT NOT NULL,
+    changed REAL NOT NULL,       -- when the server learnt of it
     counter INTEGER AS (json_extract(listening, '$.counter')) STORED,
     position_s REAL AS (json_extract(listening, '$.position_s')) STORED,
     verdict TEXT AS (json_extract(listening, '$.verdict')) STORED,

@@ -1,0 +1,64 @@
+"""A library of 20,000 recordings and 20 boxes, made without analysis."""
+
+import os
+import random
+import time
+from pathlib import Path
+
+from newscomm_server.home import Home
+from newscomm_server.intake.folders import watch_folders
+from newscomm_server.intake.notice import notice
+from newscomm_server.library.database import Library
+from newscomm_server.manager import history
+from newscomm_server.manager.boxes import add_box
+from newscomm_server.manager.rounds import Manager
+from newscomm_shared.usage import Listening
+
+SOURCES, EACH, BOXES = {"radio": 40, "podcasts": 100, "books": 60}, 100, 20
+
+
+def build(root: Path) -> Home:
+    home, chance = Home(root), random.Random(1)
+    home.create()
+    home.settings_file.write_text('voice = ""\nlibrary_gb = 1000\nkeep_news_days = 1000\n')
+    for kind, count in SOURCES.items():
+        for source in range(count):
+            (folder := home.incoming / kind / f"Programme {kind[0]}{source}").mkdir()
+            for part in range(EACH):
+                (folder / f"Part {part} of {kind[0]}{source}.mp3").touch()
+    with Library(home, create=True) as library:
+        for folder in watch_folders(home):
+            notice(library, folder, folder.path)
+        with library.change():
+            library.run("UPDATE jobs SET state = 'done'")
+            for file_id, path, source_id in library.rows("SELECT id, path, source_id FROM files"):
+                _add(library, file_id, Path(os.fsdecode(path)), source_id, chance.randrange(300, 3600))
+            ids = [row[0] for row in library.run("SELECT id FROM recordings")]
+            for box in (f"box{number}" for number in range(BOXES)):
+                add_box(library, box)
+                for counter, key in enumerate(chance.sample(ids, 3000)):
+                    history.note(library, box, key, Listening(counter=counter, verdict="heard"))
+        Manager(library).tend()
+    return home
+
+
+def _add(library: Library, file_id: int, path: Path, source_id: int, duration_s: int) -> None:
+    key, place = f"{file_id:016x}", int(path.stem.split()[1])
+    library.run(
+        """INSERT INTO recordings (id, source_id, title, duration_s, published, added, name_key, place)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        *(
+            key,
+            source_id,
+            path.stem,
+            duration_s,
+            time.time() - (EACH - place) * 3600,
+            time.time(),
+            path.stem,
+            place,
+        ),
+    )
+    library.run("UPDATE files SET recording_id = ? WHERE id = ?", key, file_id)
+    for role, suffix, size in (("audio", "opus", duration_s * 3000), ("structure", "json", duration_s * 10)):
+        (library.home.media / (name := f"{file_id:064x}.{suffix}")).touch()
+        library.run("INSERT INTO media VALUES (?, ?, ?, ?)", key, role, name, size)

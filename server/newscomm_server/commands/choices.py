@@ -1,0 +1,105 @@
+"""`newscomm server ...`: the admin's choices about sources, boxes and single recordings."""
+
+import argparse
+from typing import get_args
+
+from newscomm_server.commands.opening import open_library
+from newscomm_server.library import removal
+from newscomm_server.library.database import Library
+from newscomm_server.library.finding import find_recording
+from newscomm_server.library.sources import SourceKind, SummaryRule, all_sources, find_source, set_source
+from newscomm_server.manager import preferences
+from newscomm_server.manager.boxes import box_names
+from newscomm_server.manager.outbox import lay_out
+from newscomm_server.manager.plan import plan
+from newscomm_shared.cli import Subcommands, add_command, clock
+
+
+def add_to(commands: Subcommands) -> None:
+    parser = add_command(commands, "box", box, side="server")
+    parser.add_argument("name", nargs="?", help="needed if there is more than one box")
+    parser.add_argument("--favourites", nargs="*", metavar="SOURCE", help="the best first; none clears them")
+    parser.add_argument("--budget-mb", type=int, help="the most that the box holds (at first 4000)")
+    parser.add_argument("--hours-ahead", type=float, help="unheard audio to keep on it (at first 20)")
+    parser.add_argument("--shared", action=argparse.BooleanOptionalAction, help="keep heard ones for a week")
+
+    add_command(commands, "sources", sources, side="server")
+    parser = add_command(commands, "source", source, side="server")
+    parser.add_argument("name")
+    parser.add_argument("--kind", choices=get_args(SourceKind), help="of news, only the latest goes")
+    parser.add_argument("--speed", type=float, help="0.8 to 2.5")
+    parser.add_argument("--shorten-pauses", action=argparse.BooleanOptionalAction, help="trim long silences")
+    parser.add_argument("--summaries", choices=get_args(SummaryRule), help="when a summary goes instead")
+
+    parser = add_command(commands, "send", send, side="server")
+    parser.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
+    parser.add_argument("--box", help="needed if there is more than one box")
+    add_command(commands, "remove", remove, side="server").add_argument(
+        "what", nargs="+", metavar="FILE_OR_TITLE"
+    )
+
+
+def _lay_out_all(library: Library) -> None:
+    """The daemon would, but it may not be running."""
+    for name in box_names(library):
+        lay_out(library, name)
+
+
+def box(args: argparse.Namespace) -> None:
+    """show what a box should hold, and change its favourites and budget"""
+    with open_library(args) as library:
+        name = preferences.find_box(library, args.name)["name"]
+        favourites = args.favourites and [find_source(library, one)["id"] for one in args.favourites]
+        changes = {key: getattr(args, key) for key in ("budget_mb", "hours_ahead", "shared")}
+        preferences.set_box(library, name, favourites=favourites, **changes)
+        lay_out(library, name)
+        row, chosen = preferences.find_box(library, name), plan(library, name)
+        liked = ", ".join(one["name"] for one in preferences.favourites_of(library, name)) or "none"
+    print(
+        f"{name}: {chosen.size / 1e6:.0f} of {row['budget_mb']} MB, {row['hours_ahead']:g} hours ahead",
+        end="",
+    )
+    print(f"{', shared' * row['shared']}. Favourites: {liked}")
+    for pick in chosen.picks.values():
+        title = f"{pick.source['name']}: {pick.standing.row['title']}{' (summary)' * pick.summary}"
+        print(f"{clock(pick.duration_s):>9}  {title}")
+
+
+def sources(args: argparse.Namespace) -> None:
+    """list the sources and their settings"""
+    with open_library(args) as library:
+        for one in all_sources(library):
+            pauses = ", short pauses" * one["shorten_pauses"]
+            print(f"{one['name']}: {one['kind']}, {one['speed']:g}x{pauses}, summaries {one['summaries']}")
+
+
+def source(args: argparse.Namespace) -> None:
+    """change a source's kind, speed or summary rule"""
+    with open_library(args) as library:
+        changes = {key: getattr(args, key) for key in ("kind", "speed", "shorten_pauses", "summaries")}
+        set_source(library, find_source(library, args.name)["id"], **changes)
+        _lay_out_all(library)
+
+
+def send(args: argparse.Namespace) -> None:
+    """put a recording on a box, even if it was heard or does not fit"""
+    with open_library(args) as library:
+        name, found = (
+            preferences.find_box(library, args.box)["name"],
+            find_recording(library, " ".join(args.what)),
+        )
+        preferences.send(library, name, found)
+        lay_out(library, name)
+    when = "once it is prepared again" if found["removed"] else "at its next sync"
+    print(f"{found['title']!r} goes to {name} {when}.")
+
+
+def remove(args: argparse.Namespace) -> None:
+    """take a recording out of the library and off every box; its original stays"""
+    with open_library(args) as library:
+        found = find_recording(library, " ".join(args.what))
+        removal.remove(library, found["id"], "hand")
+        _lay_out_all(library)
+    print(
+        f"Removed {found['title']!r}. `newscomm server send {found['id']}` brings it back from its original."
+    )
