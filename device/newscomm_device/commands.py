@@ -32,7 +32,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def init(args: Namespace) -> None:
-    """make a box's folder and its settings"""
+    """make a box's folder, its settings and its ssh keys"""
+    from newscomm_device.sync import keys
+
     home, server = Home(args.home), args.server
     if not server.strip():
         raise NewsCommError("--server is empty; give the box's folder on the server, or user@host:")
@@ -40,10 +42,19 @@ def init(args: Namespace) -> None:
         server = str(Path(server).expanduser().absolute())
     home.media.mkdir(parents=True, exist_ok=True)
     if not home.settings.exists():
-        write_safely(home.settings, first_settings(server).encode())
-    elif (present := _settings(home).sync.server) != server:
-        raise NewsCommError(f"{home.settings} already names the server {present}; edit sync.server there")
+        write_safely(home.settings, first_settings(server, **keys.files_for(server, home)).encode())
+    present = _settings(home).sync
+    if present.server != server:
+        raise NewsCommError(
+            f"{home.settings} already names the server {present.server}; edit sync.server there"
+        )
     print(f"The box's settings are in {home.settings}.")
+    if present.read_key and present.write_key:
+        read, write = (
+            keys.public_key(Path(key).expanduser()) for key in (present.read_key, present.write_key)
+        )
+        print("On the server, run this, with a name of its own for each box:")
+        print(f"newscomm server add-box {keys.box_name()} --read-key '{read}' --write-key '{write}'")
 
 
 def sync(args: Namespace) -> None:

@@ -112,7 +112,9 @@ class Settings:
                 yield "ignition.hold_pin", self.ignition.hold_pin
 
 
-def first_settings(server: str) -> str:
+def first_settings(server: str, **key_files: str) -> str:
+    sync = {"server": server, **key_files}
+    link = "\n".join(f"{name} = {json.dumps(text, ensure_ascii=False)}" for name, text in sync.items())
     pins = "\n".join(f"{key} = {pin}" for key, pin in DEFAULT_PINS.items())
     parallel = ", ".join(f"{name} = {pin}" for name, pin in vars(DisplayPins()).items() if pin is not None)
     return f"""\
@@ -121,7 +123,9 @@ version = 1
 
 [sync]
 # Any rsync location: the box's folder on the server, or user@host:
-server = {json.dumps(server, ensure_ascii=False)}
+{link}
+# ssh_options = ["Port=22"]
+# timeout_s = {SyncSettings.timeout_s}
 
 [audio]
 # Part of a name from `python -m sounddevice`. Without it, the system's default card plays.

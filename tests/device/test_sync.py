@@ -1,7 +1,9 @@
 """The box's side of an exchange, with the real rsync and an outbox laid out by hand."""
 
 import hashlib
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -38,13 +40,13 @@ class Pair:
         for folder in (self.media, self.exchange / "inbox", self.home.root):
             folder.mkdir(parents=True)
 
-    def offer(self, *names, library="ours", generation=None):
+    def offer(self, *names, library="ours", generation=None, counter=0):
         self.generation += 1
         for name in names:
             for role, file in entry(name).files.items():
                 (self.media / file.name).write_bytes(content_of(name, role))
         toc = Toc(library=library, generation=generation or self.generation, entries=tuple(map(entry, names)))
-        toc.save(self.exchange / "outbox" / "toc.json")
+        replace(toc, counter=counter).save(self.exchange / "outbox" / "toc.json")
 
     def sync(self, **options):
         sync(self.home, SyncSettings(server=str(self.exchange)), **options)
@@ -150,7 +152,7 @@ def test_a_shelf_lists_only_whole_recordings_and_loses_only_what_it_must(
     toc = Toc(library=library, generation=generation, entries=tuple(map(entry, new)))
     held = {file.name for name in old + arrived for file in entry(name).files.values()}
 
-    after = reshelve(shelf, toc, held, playing="part1")
+    after = reshelve(shelf, toc, held, {"part1"})
 
     ids = {one.id for one in after.entries}
     assert all(is_whole(one, held) for one in after.entries)
@@ -159,7 +161,7 @@ def test_a_shelf_lists_only_whole_recordings_and_loses_only_what_it_must(
         assert ids >= set(old)
     if any("news" in name for name in old) and any("news" in name for name in new):
         assert any("news" in name for name in ids)
-    assert replace(reshelve(after, toc, held, "part1"), entries=()) == replace(after, entries=())
+    assert replace(reshelve(after, toc, held, {"part1"}), entries=()) == replace(after, entries=())
 
 
 def test_a_recording_that_would_not_play_is_fetched_again(pair):
@@ -168,3 +170,34 @@ def test_a_recording_that_would_not_play_is_fetched_again(pair):
     Usage(damaged=("part1",)).save(pair.home.usage)
     assert pair.sync() == ["news1", "part1"]
     assert audio.read_bytes() == content_of("part1", "audio")
+
+
+@pytest.mark.parametrize(
+    ("name", "listening", "stays"),
+    [
+        ("news1", {"kept": True}, True),
+        ("part1", {"position_s": 3}, True),
+        ("news1", {"position_s": 3}, False),
+        ("part1", {"position_s": 3, "verdict": "heard"}, False),
+    ],
+)
+def test_a_stale_toc_cannot_delete_what_was_since_kept_or_begun(pair, name, listening, stays):
+    Usage(recordings={name: Listening(counter=7, **listening)}).save(pair.home.usage)
+    pair.offer("news2", counter=6)
+    assert pair.sync() == ["news2"] + [name] * stays
+    pair.offer("news2", counter=7)
+    assert pair.sync() == ["news2"]
+
+
+def test_a_keep_on_a_rewound_card_is_not_lost(pair):
+    Usage(recordings={"news1": Listening(counter=2, kept=True)}).save(pair.home.usage)
+    pair.offer("news2", counter=50)
+    assert pair.sync() == ["news2", "news1"]
+
+
+def test_the_servers_answer_to_new_usage_comes_in_the_same_sync(pair, monkeypatch):
+    Usage(recordings={"part1": Listening(counter=1, verdict="heard")}).save(pair.home.usage)
+    # The server plans while the box waits for it.
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: pair.offer("part2", counter=1))
+    monkeypatch.setattr("newscomm_device.sync.exchange.time", clock)
+    assert pair.sync() == ["part2"]

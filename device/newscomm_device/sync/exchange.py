@@ -1,6 +1,7 @@
 """The steps of one sync, each of which is safe to cut off."""
 
 import shutil
+import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,17 +9,19 @@ from tempfile import TemporaryDirectory
 
 from newscomm_device.home import Home
 from newscomm_device.journal import load_history
+from newscomm_device.player.history import History
 from newscomm_device.shelf import load_shelf
 from newscomm_device.sync.link import Link
 from newscomm_device.sync.settings import SyncSettings
-from newscomm_device.sync.shelving import batches, is_foreign, is_whole, reshelve
+from newscomm_device.sync.shelving import batches, claimed, is_foreign, is_whole, reshelve, unacknowledged
 from newscomm_device.sync.status import SyncStatus
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.files import move_safely, sha256_of, sole_use
-from newscomm_shared.toc import TOC_FILE, USAGE_FILE, MediaFile, Toc, files_in
+from newscomm_shared.toc import TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc, files_in
 from newscomm_shared.usage import Usage
 
 RESERVE_BYTES = 20_000_000  # Left free, so that the player can always save its place.
+REPLAN_S = 1.0  # A running server has answered new usage with a new TOC by then.
 
 
 def sync(home: Home, settings: SyncSettings, *, adopt: bool = False) -> str:
@@ -41,11 +44,11 @@ def _report(home: Home, status: SyncStatus) -> None:
         status.save(home.sync_status)
 
 
-def _load_usage(home: Home) -> Usage:
+def _load_usage(home: Home) -> History:
     try:
         return load_history(home)
     except (FormatError, OSError):
-        return Usage()  # Absence erases nothing on the server.
+        return History()  # Absence erases nothing on the server.
 
 
 def _has_size(folder: Path, file: MediaFile) -> bool:
@@ -77,13 +80,19 @@ class _Exchange:
             sent = True
         except NewsCommError:
             sent = False  # A server with a full disk can still hand out the news.
+        answered = time.monotonic() + REPLAN_S
         toc = self.fetch_toc()
         if adopt:
             self.shelf = replace(self.shelf, library=toc.library, generation=0)
         self.fetch_recordings(toc)
+        # The first TOC predates the usage just sent, and the outbox may have changed during a long fetch.
+        if stale := sent and unacknowledged(_load_usage(self.home), toc):
+            time.sleep(max(0, answered - time.monotonic()))
+        if (stale or self.late(toc)) and (newer := self.fetch_toc()) != toc:
+            self.fetch_recordings(toc := newer)
         if self.shelf != before or not sent:
             self.send_usage()
-        if late := [entry for entry in toc.entries if not is_whole(entry, self.held)]:
+        if late := self.late(toc):
             raise NewsCommError(
                 f"{len(late)} of {len(toc.entries)} recordings did not arrive whole, such as "
                 f"{late[0].title!r}; the next sync tries again"
@@ -93,6 +102,9 @@ class _Exchange:
         if is_foreign(self.shelf, toc):
             outcome += " This is another library, so it may not remove anything; `sync --adopt` lets it."
         return outcome
+
+    def late(self, toc: Toc) -> list[Entry]:
+        return [entry for entry in toc.entries if not is_whole(entry, self.held)]
 
     def send_usage(self) -> None:
         usage = Usage(
@@ -142,7 +154,8 @@ class _Exchange:
 
     def shelve(self, toc: Toc) -> None:
         """Publish what is playable, and only then delete what nothing lists."""
-        shelf = reshelve(self.shelf, toc, self.held, self.home.playing_now())
+        spared = claimed(self.shelf, unacknowledged(_load_usage(self.home), toc))
+        shelf = reshelve(self.shelf, toc, self.held, {*spared, self.home.playing_now()})
         if shelf != self.shelf:
             shelf.save(self.home.shelf)
             self.shelf = shelf
@@ -150,6 +163,7 @@ class _Exchange:
         for path in [*self.home.media.iterdir(), *self.home.transit.iterdir()]:
             if path.name not in wanted:
                 path.unlink()
+                self.held.discard(path.name)  # A later TOC may ask for it again.
 
     def free_bytes(self) -> int:
         return max(0, shutil.disk_usage(self.home.media).free - RESERVE_BYTES)

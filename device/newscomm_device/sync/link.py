@@ -1,16 +1,23 @@
 """The rsync calls of one exchange."""
 
+import json
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from newscomm_device.sync.settings import SyncSettings
 from newscomm_shared.document import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
-from newscomm_shared.toc import INBOX, MEDIA, OUTBOX, TOC_FILE, USAGE_FILE
+from newscomm_shared.toc import INBOX, MEDIA, OUTBOX, TOC_FILE
 
 # rsync would skip a file rewritten at the same size within a second.
 ALWAYS = ("--ignore-times", "--compress")
+
+
+def _for_ssh(path: str) -> str:
+    """ssh splits an option at spaces, and expands % in it."""
+    return json.dumps(path.replace("%", "%%"), ensure_ascii=False)
 
 
 class Link:
@@ -19,7 +26,8 @@ class Link:
 
     def send_usage(self, usage: Path) -> None:
         key = self._settings.write_key
-        self._rsync(key, ALWAYS, str(usage), self._remote(INBOX, USAGE_FILE))
+        # rrsync 3.5 cannot replace a file that is named as the target, so the target is its folder.
+        self._rsync(key, ALWAYS, str(usage), self._remote(INBOX, "."))
 
     def fetch_toc(self, toc: Path) -> None:
         options = (*ALWAYS, f"--max-size={LARGEST_BYTES}")
@@ -46,9 +54,11 @@ class Link:
             # One handshake serves every call, which saves a Pi Zero seconds each time.
             *("ControlMaster=auto", f"ControlPath={socket}", "ControlPersist=5"),
         ]
-        words = ["ssh", *(f"-o{option}" for option in options)]
+        if known_hosts := self._settings.known_hosts:
+            options += ["StrictHostKeyChecking=accept-new", f"UserKnownHostsFile={_for_ssh(known_hosts)}"]
         if key:
-            words += ["-oIdentitiesOnly=yes", "-i", key]
+            options += ["IdentitiesOnly=yes", f"IdentityFile={_for_ssh(key)}"]
+        words = ["ssh", *(f"-o{option}" for option in options)]
         # rsync splits this itself, and reads a doubled quote as one.
         return " ".join("'{}'".format(word.replace("'", "''")) for word in words)
 
@@ -58,10 +68,20 @@ class Link:
         command = ["rsync", f"--timeout={self._settings.timeout_s}", *options]
         if not self._settings.server.startswith("rsync://") and "::" not in self._settings.server:
             command.append(f"--rsh={self._ssh(key)}")
-        done = subprocess.run(
-            [*command, "--", source, target], input=names, capture_output=True, errors="replace"
-        )
+        # Not pipes: the shared ssh connection would hold them open after rsync had timed out.
+        with TemporaryFile("w+", errors="replace") as errors:
+            command += ["--", source, target]
+            done = subprocess.run(command, input=names.encode(), stdout=subprocess.DEVNULL, stderr=errors)
+            errors.seek(0)
+            said = errors.read()
         if done.returncode:
-            lines = [line for line in done.stderr.splitlines() if not line.startswith(("Warning:", "@"))]
-            cause = lines[0] if lines else f"rsync ended with code {done.returncode}"
+            cause = self._cause(said) or f"rsync ended with code {done.returncode}"
             raise NewsCommError(f"cannot sync with {self._settings.server}: {cause}")
+
+    def _cause(self, errors: str) -> str:
+        if "HOST IDENTIFICATION HAS CHANGED" in errors:
+            file = self._settings.known_hosts or "~/.ssh/known_hosts"
+            return f"its host key has changed; if you reinstalled it, remove its line from {file}"
+        if "Permission denied (" in errors and self._settings.read_key:
+            return "it refuses this box's keys; `newscomm device init` prints the command that adds them"
+        return next((line for line in errors.splitlines() if line and not line.startswith("Warning:")), "")

@@ -1,10 +1,12 @@
 """Decide what stands on the shelf, given a TOC and the files that have arrived."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
+from newscomm_device.player.history import History
 from newscomm_device.shelf import Shelf
 from newscomm_shared.toc import Entry, Toc
+from newscomm_shared.usage import Listening
 
 BATCH_BYTES = 4_000_000  # Large enough that starting rsync is a small part of each call.
 
@@ -21,8 +23,25 @@ def may_remove(shelf: Shelf, toc: Toc) -> bool:
     return not shelf.entries or (toc.library == shelf.library and toc.generation >= shelf.generation)
 
 
-def reshelve(shelf: Shelf, toc: Toc, held: Set[str], playing: str | None) -> Shelf:
-    """An old revision or bulletin stays until its replacement is whole, and what is playing stays."""
+def unacknowledged(history: History, toc: Toc) -> dict[str, Listening]:
+    """Return the usage that the server had not seen when it wrote this TOC."""
+    recordings = history.taking_up(Shelf(**vars(toc))).recordings  # This allows for a rewound card.
+    return {key: one for key, one in recordings.items() if one.counter > toc.counter}
+
+
+def claimed(shelf: Shelf, unseen: Mapping[str, Listening]) -> set[str]:
+    """Return what the server would have left on the box, had it seen this usage."""
+    return {
+        entry.id
+        for entry in shelf.entries
+        if (one := unseen.get(entry.id))
+        and one.verdict != "dropped"
+        and (one.kept or (entry.kind == "series" and one.verdict == "none" and one.position_s > 0))
+    }
+
+
+def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) -> Shelf:
+    """An old revision or bulletin stays until its replacement is whole, and what is `spared` stays."""
     obey = may_remove(shelf, toc)
     old = {entry.id: entry for entry in shelf.entries if is_whole(entry, held)}
     entries: dict[str, Entry] = {}
@@ -33,7 +52,7 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], playing: str | None) -> She
             entries[entry.id] = old[entry.id]
         elif entry.kind == "updatable":
             entries |= {k: one for k, one in old.items() if one.source == entry.source and k not in entries}
-    entries |= {key: one for key, one in old.items() if key not in entries and (key == playing or not obey)}
+    entries |= {key: one for key, one in old.items() if key not in entries and (key in spared or not obey)}
     ruler = toc if obey else shelf
     prompts = {
         name: file for each in (shelf, toc) for name, file in each.prompts.items() if file.name in held
