@@ -1,5 +1,6 @@
 """The server's loop: notice files, keep workers busy, and keep the outboxes filled."""
 
+import logging
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -15,31 +16,21 @@ from newscomm_server.work.lanes import LANES, Lane
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
 
+log = logging.getLogger(__name__)
 TICK_S = 0.25
-RESCAN_S = 600  # The operating system drops events under load, and sends none through a link.
 
 
 def run(library: Library, started: Callable[[], None]) -> None:
-    with _working(library) as tend, ExitStack() as cleanup:
-        watchers = [Watcher(folder) for folder in watch_folders(library.home)]
-        for watcher in watchers:
-            cleanup.callback(watcher.stop)
-        _rescan(library)
+    with _working(library, once=False) as tend:
         started()
         while True:
-            for _ in range(int(RESCAN_S / TICK_S)):
-                for watcher in watchers:
-                    for path in watcher.changes():
-                        notice(library, watcher.folder, path)
-                tend()
-                time.sleep(TICK_S)
-            _rescan(library)
+            tend()
+            time.sleep(TICK_S)
 
 
 def scan(library: Library) -> None:
     """Do one pass of the daemon's work."""
-    with _working(library) as tend:
-        _rescan(library)
+    with _working(library, once=True) as tend:
         while True:
             idle = not jobs.count_unfinished(library)
             tend()  # Planning can ask for more work, such as speaking a title.
@@ -50,25 +41,37 @@ def scan(library: Library) -> None:
         raise NewsCommError(f"some work is left for the next pass: {obstacle}")
 
 
-def _rescan(library: Library) -> None:
-    for folder in watch_folders(library.home):
-        notice(library, folder, folder.path)
+def _notice_changes(library: Library, watchers: list[Watcher]) -> None:
+    for watcher in watchers:
+        for sighting in watcher.sightings():
+            notice(library, watcher.folder, sighting)
 
 
 @contextmanager
-def _working(library: Library) -> Iterator[Callable[[], None]]:
+def _working(library: Library, *, once: bool) -> Iterator[Callable[[], None]]:
+    """Yield one turn of the loop, when every folder that answers has been read."""
     home = library.home
     with sole_use(home.root, busy=f"a server is already running in {home.root}"), ExitStack() as cleanup:
         for scratch in home.drafts.iterdir():
             shutil.rmtree(scratch)
         jobs.resume(library)
         lanes, manager = [Lane(library, priorities) for priorities in LANES], Manager(library)
-        for lane in lanes:
-            cleanup.callback(lane.stop)
+        watchers = [Watcher(folder, once=once) for folder in watch_folders(home)]
+        for stop in [one.stop for one in lanes] + [one.stop for one in watchers]:
+            cleanup.callback(stop)
 
         def tend() -> None:
+            _notice_changes(library, watchers)
             for lane in lanes:
                 lane.tend()
             manager.tend()
 
+        while any(watcher.is_starting for watcher in watchers):
+            time.sleep(TICK_S / 10)
+            if any(watcher.folder.kind and watcher.is_starting for watcher in watchers):
+                tend()  # A share may take minutes to read.
+        for watcher in watchers:
+            if watcher.is_hung:
+                log.warning("%s does not answer; going on without it", watcher.folder.path)
+        _notice_changes(library, watchers)
         yield tend

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from newscomm_shared.errors import NewsCommError
 from newscomm_shared.settings import load_settings
 from newscomm_shared.shapes import ShapeError
 
@@ -90,7 +91,17 @@ class Home:
 
     @cached_property
     def settings(self) -> Settings:
-        return load_settings(self.settings_file, Settings) if self.settings_file.exists() else Settings()
+        settings = load_settings(self.settings_file, Settings) if self.settings_file.exists() else Settings()
+        # A file has one kind, and the library must never take in its own media.
+        folders = [self.incoming, self.media, self.drafts, self.boxes]
+        for folder in (one.folder for one in settings.watch):
+            for other in folders:
+                if folder.is_relative_to(other) or other.is_relative_to(folder):
+                    raise NewsCommError(
+                        f"{self.settings_file}: watch.path {folder} overlaps {other}; use a separate folder"
+                    )
+            folders.append(folder)
+        return settings
 
     def create(self) -> None:
         """Make whatever is missing, and change nothing that exists."""

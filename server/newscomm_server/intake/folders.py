@@ -5,6 +5,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,10 @@ from newscomm_server.library.sources import Source, SourceKind
 
 log = logging.getLogger(__name__)
 KINDS: dict[str, SourceKind] = {"radio": "news", "podcasts": "podcast", "books": "book"}
+_LOOSE = {"news": "News", "podcast": "Podcasts", "book": "Book"}
+PATIENCE_S = 15  # A folder that is silent for longer has hung. A sleeping disk wakes sooner.
 
+_NETWORK = re.compile(r"nfs4?|cifs|smb3|9p|afs|ceph|autofs|virtiofs|vboxsf|fuse(\..+)?")
 _LITTER_FOLDER = re.compile(
     r"\..*|@eadir|[#@]recycle|#snapshot|\$recycle\.bin|__macosx|incomplete|lost\+found", re.IGNORECASE
 )
@@ -29,11 +33,19 @@ _LITTER_FILE = re.compile(
 )
 
 
+class Sighting(NamedTuple):
+    """The stamp of every file at or under `top`."""
+
+    top: Path
+    stamps: dict[bytes, str]
+
+
 class WatchFolder(NamedTuple):
     """With no `kind`, subfolders named radio, podcasts and books give it."""
 
     path: Path
     kind: SourceKind | None = None
+    poll_s: float | None = None
 
     def is_litter(self, path: Path) -> bool:
         """Whether a path lies in, or is, a folder that is never read."""
@@ -47,16 +59,30 @@ class WatchFolder(NamedTuple):
         if folders:
             name = name_to_words(folders[0])
         elif kind == "podcast":
-            name = "Podcasts"
+            name = ""
         else:
             # news-0700 replaces news-0600 and not weather; `Emma 2` follows `Emma 1`.
             name = re.sub(r"[\W\d]*\d[\W\d]*", " ", title_for(path, "")).strip()
-        name = name or kind.title()
+        name = name or (self.kind and name_to_words(self.path.name)) or _LOOSE[kind]
         return Source(f"{kind}/{name}", name, kind)
 
 
 def watch_folders(home: Home) -> list[WatchFolder]:
-    return [WatchFolder(home.incoming)]
+    more = [WatchFolder(one.folder, one.kind, one.poll_s) for one in home.settings.watch]
+    return [WatchFolder(home.incoming), *more]
+
+
+def is_on_network(path: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
+    """Whether other machines can change a folder, or one within it, which sends no event here."""
+    kinds = {}
+    with suppress(FileNotFoundError):
+        for _, point, kind, *_ in map(bytes.split, mounts.read_bytes().splitlines()):
+            point = re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), point)
+            kinds[Path(os.fsdecode(point))] = kind.decode()
+    path = Path(os.path.realpath(path))
+    own = next((kinds[folder] for folder in (path, *path.parents) if folder in kinds), "")
+    within = [kind for point, kind in kinds.items() if point.is_relative_to(path)]
+    return any(map(_NETWORK.fullmatch, [own, *within]))
 
 
 def walk(top: Path) -> Iterator[tuple[bytes, str]]:
@@ -72,7 +98,7 @@ def walk(top: Path) -> Iterator[tuple[bytes, str]]:
             elif stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in seen:
                 seen.add((status.st_dev, status.st_ino))  # Links may form a loop.
                 pending += [item.path for item in os.scandir(path) if not _LITTER_FOLDER.fullmatch(item.name)]
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
             log.warning("Cannot read %s: %s", path, error.strerror)

@@ -1,28 +1,33 @@
 """The one required stage: make a settled file into a playable recording."""
 
-import hashlib
 import logging
 import os
 import sqlite3
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from newscomm_server.audio.decode import AudioError, audio_hash, read_tags
 from newscomm_server.intake.admit import admit, prepare_in_scratch
-from newscomm_server.intake.folders import stamp_of
+from newscomm_server.intake.folders import PATIENCE_S, stamp_of, watch_folders
+from newscomm_server.intake.opening import continues, opening_of
 from newscomm_server.intake.titles import natural_key, title_for
-from newscomm_server.library import recordings
+from newscomm_server.library import recordings, removal
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Description
 from newscomm_server.work import jobs
 from newscomm_server.work.worker import Refused, Task
+from newscomm_shared.errors import NewsCommError
 
 log = logging.getLogger(__name__)
+_probes: dict[Path, threading.Thread] = {}  # By watch folder.
 
 
 def work(task: Task) -> None:
     file = task.library.rows("SELECT * FROM files WHERE id = ?", task.job.subject)[0]
     path = Path(os.fsdecode(file["path"]))
+    _check_that_it_answers(task.library, path)
     try:
         if _is_settled(task, file, path):
             _take(task, file, path)
@@ -33,6 +38,22 @@ def work(task: Task) -> None:
     except FileNotFoundError:
         if _is_settled(task, file, path):
             raise
+
+
+def _check_that_it_answers(library: Library, path: Path) -> None:
+    """Put off the files of a share that hangs, so that the worker goes on to others."""
+    for folder in (one.path for one in watch_folders(library.home) if path.is_relative_to(one.path)):
+        if not (folder in _probes and _probes[folder].is_alive()):
+            _probes[folder] = threading.Thread(target=_probe, args=[path], daemon=True)
+            _probes[folder].start()
+            _probes[folder].join(PATIENCE_S)
+        if _probes[folder].is_alive():
+            raise NewsCommError(f"{folder} does not answer")
+
+
+def _probe(path: Path) -> None:
+    with suppress(OSError):
+        os.statvfs(path)  # Unlike stat, this is never answered from a cache.
 
 
 def _is_settled(task: Task, file: sqlite3.Row, path: Path) -> bool:
@@ -59,26 +80,46 @@ def _take(task: Task, file: sqlite3.Row, path: Path) -> None:
         name_key=natural_key(path),
         track_key=tags.track and (tags.disc or 1) * 100_000 + tags.track,
     )
-    opening = _opening(path, status.st_size)
-    if recording_id := recordings.known_as(library, alias):
+    opening, known = opening_of(path), recordings.known_as(library, alias)
+    if known and not _needs_its_audio(library, file, known, alias):
+        completed = file["recording_id"] != known and continues(path, file["opening"])
         with library.transaction():
-            if not _has_earlier_original(library, recording_id, file):
-                recordings.describe(library, recording_id, description)
-            _link(library, file, recording_id, opening)
+            if not _has_earlier_original(library, known, file):
+                recordings.describe(library, known, description)
+            _link(library, file, known, opening)
+            if completed:
+                _withdraw(library, file["recording_id"])
         return
 
     prepared = prepare_in_scratch(task, path)
-    revises = file["recording_id"] if _is_revision(library, file, path) else None
+    revises = known or (file["recording_id"] if _is_revision(library, file, path) else None)
     if not _is_settled(task, file, path):
         return
     with library.change():
         # A file written over another is the later of the two, whatever its mtime says.
         replaced = library.value("SELECT published FROM recordings WHERE id = ?", file["recording_id"])
         published = max(min(status.st_mtime, time.time()), replaced or 0)
+        library.run("DELETE FROM aliases WHERE alias = ?", alias)  # It is added again, as the latest.
         recording_id = admit(
             library, prepared, description, alias=alias, published=published, revises=revises
         )
         _link(library, file, recording_id, opening)
+
+
+def _needs_its_audio(library: Library, file: sqlite3.Row, recording_id: str, alias: str) -> bool:
+    """Whether a known recording was asked for again, or now holds another version of this very file."""
+    if file["recording_id"] != recording_id:
+        return False
+    if library.value("SELECT removed FROM recordings WHERE id = ?", recording_id):
+        return file["opening"] is None
+    query = "SELECT alias FROM aliases WHERE recording_id = ? ORDER BY rowid DESC LIMIT 1"
+    return bool(alias != library.value(query, recording_id))
+
+
+def _withdraw(library: Library, recording_id: str) -> None:
+    """Remove the half of a recording that the library turns out to have whole."""
+    if not library.row("SELECT 1 FROM files WHERE recording_id = ?", recording_id):
+        removal.remove(library, recording_id, "half")
 
 
 def _link(library: Library, file: sqlite3.Row, recording_id: str, opening: str) -> None:
@@ -99,12 +140,4 @@ def _is_revision(library: Library, file: sqlite3.Row, path: Path) -> bool:
         return False
     if library.value("SELECT kind FROM sources WHERE id = ?", file["source_id"]) == "book":
         return True
-    return bool(file["opening"] == _opening(path, int(file["opening"].split()[0])))
-
-
-def _opening(path: Path, size: int) -> str:
-    """Name a file's first `size` bytes by their last part, since recorders go back and mend the header."""
-    start = max(size // 2, size - 1_000_000)
-    with path.open("rb") as content:
-        content.seek(start)
-        return f"{size} {hashlib.sha256(content.read(size - start)).hexdigest()}"
+    return continues(path, file["opening"])
