@@ -67,7 +67,9 @@ def _record(library: Library, known: sqlite3.Row, feed: Feed, rows: Sequence[sql
                 published = :published, name_key = :name_key, chapters = :chapters,
                 chapters_address = :chapters_address, listed = 1""",
             **{**vars(episode), "chapters": json.dumps(episode.chapters)},
-            **{"id": row and row["id"], "feed_id": known["id"], "name_key": keys[place]},
+            id=row and row["id"],
+            feed_id=known["id"],
+            name_key=keys[place],
             now=now,
             taken=taken,
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from newscomm_server.feeds.addresses import host_of
 from newscomm_server.library.database import Library
 from newscomm_server.library.listing import Listed
+from newscomm_server.library.removal import REASONS
 
 _FEEDS = """SELECT f.*, s.name, s.kind, j.reason FROM feeds f JOIN sources s ON s.id = f.source_id
     LEFT JOIN jobs j ON j.stage = 'poll' AND j.subject = CAST(f.id AS TEXT)"""
@@ -45,12 +46,17 @@ def episodes(library: Library) -> list[Listed]:
         f"""SELECT 'feed/' || f.id || '/' || min(e.id), s.name, coalesce(r.title, e.title), r.duration_s,
             iif(coalesce(t.state, d.state, 'done') = 'done', iif(r.id IS NULL, 'waiting', 'ready'),
                 coalesce(t.state, d.state)),
-            coalesce(t.reason, d.reason), r.id
+            coalesce(t.reason, d.reason), r.id, r.removed
         FROM episodes e JOIN feeds f ON f.id = e.feed_id JOIN sources s ON s.id = f.source_id
         LEFT JOIN recordings r ON r.id = e.recording_id {_JOBS}
         WHERE e.wanted OR r.id NOT NULL GROUP BY f.id, coalesce(r.id, e.id) ORDER BY s.name, e.name_key"""
     )
-    return [Listed(*row) for row in rows]
+    listed = []
+    for *fields, removed in rows:
+        one = Listed(*fields)
+        is_gone = removed and one.state == "ready"
+        listed.append(one._replace(state="removed", reason=REASONS[removed]) if is_gone else one)
+    return listed
 
 
 def troubles(library: Library) -> list[tuple[str, str]]:
@@ -59,6 +65,6 @@ def troubles(library: Library) -> list[tuple[str, str]]:
         f"""SELECT e.feed_id, e.title || ': ' || coalesce(t.reason, d.reason) FROM episodes e {_JOBS}
         WHERE e.wanted AND coalesce(t.reason, d.reason) NOT NULL ORDER BY e.name_key"""
     )
-    failing = {feed_id: cause for feed_id, cause in rows}
+    failing = {row[0]: row[1] for row in rows}
     causes = [(row["name"], row["reason"] or failing.get(row["id"])) for row in subscribed_rows(library)]
     return [(name, cause) for name, cause in causes if cause]

@@ -1,6 +1,7 @@
 """Read RSS and Atom, however badly formed."""
 
 import calendar
+import codecs
 import html
 import io
 import re
@@ -20,6 +21,7 @@ MOST_CHAPTERS = 1000
 _DOCTYPE = re.compile(rb"(?>\s|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE", re.DOTALL)
 # An entity that only names a character, such as nbsp, cannot multiply.
 _RISKY_ENTITY = re.compile(rb"""<!ENTITY(?!\s+\w+\s+["'](&#\w{1,7};|[^&%"']{0,8})["']\s*>)""")
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _NOT_SOUND = ("image/", "text/", "application/pdf", "application/x-bittorrent")
 
 
@@ -54,7 +56,10 @@ def safe_xml(content: bytes) -> bytes:
     """Return a document as UTF-8, unless it is too large or could expand."""
     if len(content) > LARGEST_BYTES:
         raise FeedError(f"larger than the limit of {LARGEST_BYTES // 1_000_000} MB")
-    text: bytes = convert_to_utf8({}, content, {})
+    # An editor writes a byte order mark and leaves the old declaration, which feedparser would believe.
+    charset = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+    headers = {"content-type": f"application/xml; charset={charset}"} if charset else {}
+    text: bytes = convert_to_utf8(headers, content, {})
     entity = _RISKY_ENTITY.search(text)
     if entity and (_DOCTYPE.match(text) or not re.search(rb"<\w", text[: entity.start()])):
         raise FeedError("declares XML entities, which could expand without limit or read files")

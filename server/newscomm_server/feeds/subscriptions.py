@@ -139,7 +139,8 @@ def _enrol(
         *(name or None, kind, source_id),
     )
     library.run(
-        "UPDATE feeds SET source_id = ?, address = ?, own_host = ?, kind_chosen = kind_chosen OR ? WHERE id = ?",
+        """UPDATE feeds SET source_id = ?, address = ?, own_host = ?, kind_chosen = kind_chosen OR ?
+        WHERE id = ?""",
         *(source_id, address, host_of(address), kind is not None, feed_id),
     )
     return feed_id

@@ -24,7 +24,7 @@ REDIRECTS = 15  # Audio often passes through a chain of audience counters.
 LONGEST_WAIT_S = 7 * 86400
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
-logging.getLogger("urllib3").propagate = False  # Its warnings quote whole addresses.
+logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # Its warnings quote whole addresses.
 
 
 class TooLarge(FeedError):
