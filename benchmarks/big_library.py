@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from newscomm_server.home import Home
-from newscomm_server.intake.folders import watch_folders
+from newscomm_server.intake.folders import Sighting, walk, watch_folders
 from newscomm_server.intake.notice import notice
 from newscomm_server.library.database import Library
 from newscomm_server.manager import history
@@ -28,7 +28,7 @@ def build(root: Path) -> Home:
                 (folder / f"Part {part} of {kind[0]}{source}.mp3").touch()
     with Library(home, create=True) as library:
         for folder in watch_folders(home):
-            notice(library, folder, folder.path)
+            notice(library, folder, Sighting(folder.path, dict(walk(folder.path))))
         with library.change():
             library.run("UPDATE jobs SET state = 'done'")
             for file_id, path, source_id in library.rows("SELECT id, path, source_id FROM files"):

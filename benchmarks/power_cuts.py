@@ -55,7 +55,8 @@ def player(home: Home, pace: float, seconds: float, press_every_s: float) -> sub
 @contextmanager
 def mounted(image: Path) -> Iterator[Home]:
     """Check and mount the card, as a box does at boot."""
-    assert subprocess.run(["e2fsck", "-p", image], capture_output=True).returncode < 4
+    check = subprocess.run(["e2fsck", "-p", image], capture_output=True, text=True)
+    assert check.returncode < 4, check
     folder = image.with_name("card")
     folder.mkdir(exist_ok=True)
     subprocess.run(["mount", "-o", MOUNT_OPTIONS, image, folder], check=True)
@@ -79,8 +80,10 @@ def one_failure(image: Path, chance: random.Random, *, power: bool) -> float:
         reports = [process.stdout.readline()]
         time.sleep(chance.uniform(0, 1.5))
         process.send_signal(signal.SIGSTOP)
-        if power:
+        while power:  # A copy made while the kernel writes is no instant in time.
             subprocess.run(["cp", "--sparse=always", image, image.with_name("cut")], check=True)
+            if not subprocess.run(["cmp", "-s", image, image.with_name("cut")]).returncode:
+                break
         process.kill()
         reports += process.stdout.readlines()
     if power:
@@ -124,4 +127,7 @@ def main(rounds: int) -> int:
 
 
 if __name__ == "__main__":
+    if "NEWSCOMM_PRIVATE_MOUNTS" not in os.environ:  # Else a namespace made elsewhere would pin the card.
+        os.environ["NEWSCOMM_PRIVATE_MOUNTS"] = "1"
+        os.execvp("unshare", ["unshare", "--mount", *sys.orig_argv])
     sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200))

@@ -68,8 +68,8 @@ def test_thirty_days_keep_every_rule(tmp_path, monkeypatch):
     with Library(home, create=True) as library:
         (book,) = {stock(library, "book", "Book", f"part{n:02}", minutes=40, kb=40) for n in range(45)}
         cars = [
-            Car(library, tmp_path, "car", favourites=[book], hours_ahead=6, budget_mb=5),
-            Car(library, tmp_path, "van", shared=True, hours_ahead=30, budget_mb=1),
+            Car(library, tmp_path, "car", favourites=[book], hours_ahead=6, budget_mb=2),
+            Car(library, tmp_path, "van", shared=True, hours_ahead=30, budget_mb=5),
         ]
         manager, summaries = Manager(library), 0
         for day in range(30):
@@ -78,7 +78,7 @@ def test_thirty_days_keep_every_rule(tmp_path, monkeypatch):
                 stock(library, "news", "News", latest := f"news{day:02}-{hour}", minutes=5, kb=5)
             stock(library, "podcast", "Daily", f"daily{day:02}", minutes=30, kb=90)
             if day % 7 == 0:
-                stock(library, "podcast", "Weekly", f"weekly{day:02}", minutes=120, kb=400)
+                stock(library, "podcast", "Weekly", f"weekly{day:02}", minutes=120, kb=900)
             manager.tend()
             for car in cars:
                 car.drive(chance)
@@ -102,12 +102,15 @@ def test_thirty_days_keep_every_rule(tmp_path, monkeypatch):
                 assert ids >= {
                     key for key, since in car.told.items() if day - since < stay and "news" not in key
                 }
-                chosen = [e for e in entries if e.id not in pinned | car.done]
+                touched = Journal(car.home).history.recordings
+                chosen = [entry for entry in entries if entry.id not in pinned | touched.keys()]
                 size = sum(file.size for entry in entries for file in entry.files.values())
                 assert size <= car.preferences["budget_mb"] * 1e6 or not chosen
                 if car.name == "car":
                     unread = [f"part{n:02}" for n in range(45) if f"part{n:02}" not in car.done | car.kept]
-                    assert ids >= set(unread[:9])
+                    ahead = [key for key in unread if key in ids]
+                    assert ahead == unread[: len(ahead)]
+                    assert ahead[:9] == unread[:9] or size > car.preferences["budget_mb"] * 1e6 - 41_000
         assert summaries
         assert all(car.kept and car.done for car in cars)
 

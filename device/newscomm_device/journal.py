@@ -1,4 +1,4 @@
-"""The player's files: its usage, and the id of what it is playing.
+"""The player's files: its usage, and for sync the id of what it is playing.
 
 Replacing a file safely costs a card some 40 kB, too much for every few seconds. So changes since the last
 whole copy go into one of two fixed slots of another file, in place. A power cut can spoil only the slot that
@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from newscomm_device.home import Home
 from newscomm_device.player.history import History
@@ -63,15 +64,13 @@ class Journal:
 
     def __init__(self, home: Home) -> None:
         self._home, self._writable = home, True
-        self.history, self.playing, self.trouble = History(), "", ""
-        with suppress(OSError):
-            self.playing = home.playing.read_text(errors="replace").strip()
+        self.history, self.trouble, self._told = History(), "", ""
         try:
             self.history = load_history(home)
         except (NewerFormatError, OSError) as error:
             self._writable, self.trouble = False, "card-fault"
             log.warning("%s. It is left as it is, so places are not saved.", error)
-        self._saves = self.history.saves
+        self._saves, self.playing = self.history.saves, self.history.playing
         self._whole: History | None = None  # As this run last wrote it.
 
     def write(self, state: State, *, last: bool = False) -> None:
@@ -79,10 +78,10 @@ class Journal:
             return
         playing = state.current.id if state.current and state.mode != "waiting" else ""
         try:
-            self._write_history(state.history, last)
-            if playing != self.playing:
-                write_safely(self._home.playing, playing.encode())
-                self.playing = playing
+            self._write_history(replace(state.history, playing=playing), last)
+            if playing != self._told:
+                self._overwrite(self._home.playing, playing.encode().ljust(256), 0)
+                self._told = playing
             self.trouble = ""
         except OSError as error:
             if not self.trouble:
@@ -100,17 +99,17 @@ class Journal:
         }
         content = replace(history, recordings=changed).to_bytes().ljust(SLOT_BYTES - 8)
         if fits := len(content) + 8 == SLOT_BYTES:
-            self._write_slot(_checksum(content) + content)
+            self._overwrite(self._home.recent, _checksum(content) + content, self._saves % 2)
         if last or not fits or not self._home.usage.exists():
             for path in (self._home.usage, self._home.usage_spare):
                 history.save(path)
             self._whole = history
 
-    def _write_slot(self, slot: bytes) -> None:
-        if not self._home.recent.exists():
-            write_safely(self._home.recent, bytes(2 * SLOT_BYTES))
-        descriptor = os.open(self._home.recent, os.O_WRONLY | os.O_DSYNC)
+    def _overwrite(self, path: Path, content: bytes, slot: int) -> None:
+        if not path.exists():
+            write_safely(path, b" " * 2 * len(content))
+        descriptor = os.open(path, os.O_WRONLY | os.O_DSYNC)
         try:
-            os.pwrite(descriptor, slot, self._saves % 2 * SLOT_BYTES)
+            os.pwrite(descriptor, content, slot * len(content))
         finally:
             os.close(descriptor)

@@ -27,6 +27,7 @@ class History(Usage):
     counter: int = 0
     acknowledged: int = 0  # The server had every change up to this counter.
     saves: int = 0  # Tells which stored copy is the latest.
+    playing: str = ""  # As last stored, for the next power on.
     volume: int = LOUDEST
     speeds: dict[str, ChosenSpeed] = field(default_factory=dict)  # By source.
 

@@ -7,6 +7,7 @@ from newscomm_server.library.database import Library
 
 REASONS = {
     "hand": "you removed it",
+    "half": "it was a half-copy of another recording",
     "old": "it was an old bulletin, and was cleared away",
     "heard": "every box had finished with it, and it was cleared away",
     "room": "the library was full; it is prepared again when a box is ready for it",

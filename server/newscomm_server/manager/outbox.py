@@ -39,8 +39,10 @@ def lay_out(library: Library, box: str) -> None:
 
 
 def _toc(library: Library, box: str) -> Toc:
-    picks = plan(library, box).picks.values()
+    chosen = plan(library, box)
+    picks = chosen.picks.values()
     with library.transaction():
+        library.run("UPDATE boxes SET reasons = ? WHERE name = ?", chosen.reasons(), box)
         for pick in picks:
             if pick.standing.row["removed"] == "room":
                 bring_back(library, pick.standing.id)

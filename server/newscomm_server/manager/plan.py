@@ -44,11 +44,18 @@ class Pick(NamedTuple):
 class Plan:
     budget_bytes: int
     picks: dict[str, Pick] = field(default_factory=dict)  # By recording id, in play order.
-    left_out: dict[str, str] = field(default_factory=dict)
+    no_more: dict[int, str] = field(default_factory=dict)  # By source: why the rest of it waits.
 
     @property
     def size(self) -> int:
         return sum(pick.size for pick in self.picks.values())
+
+    def reasons(self) -> str:
+        """Return JSON by entry id and by source id, from which `why` can answer without planning."""
+        return json.dumps(
+            {pick.entry_id: pick.why for pick in self.picks.values()}
+            | {f"source {key}": why for key, why in self.no_more.items()}
+        )
 
 
 def plan(library: Library, box: str) -> Plan:
@@ -100,13 +107,12 @@ class _Planner:
             replaced = source["kind"] == "news" and one is not recordings[0]
             if one.whole.held:
                 self.take(source, one, "it was kept")
-            elif finished := one.finished:
-                what = "it" if finished is one.whole else "its summary"
-                self.plan.left_out[one.id] = f"{what} was {finished.verdict}"
+            elif one.finished:
+                continue
             elif one.sent or one.summary.held:
                 self.take(source, one, "you sent it" if one.sent else "its summary was kept")
             elif replaced:
-                self.plan.left_out[one.id] = "a newer bulletin has replaced it"
+                continue
             elif one.whole.position_s or one.summary.position_s:
                 summary = not one.whole.position_s and bool(one.row["summary_s"])
                 self.take(source, one, "it is in progress", summary=summary)
@@ -119,12 +125,18 @@ class _Planner:
         return deque(wanted)
 
     def keep_for_others(self) -> None:
-        since = time.time() - SHARED_KEEPS_S
-        for source in self.sources:
-            for one in self.recordings[source["id"]][: 1 if source["kind"] == "news" else None]:
-                if one.id not in self.plan.picks and (use := one.finished) and use.changed > since:
-                    summary = use is one.summary and bool(one.row["summary_s"])
-                    self.take(source, one, "a shared box keeps what was heard for a week", summary=summary)
+        """If there is no room for all, the most recently heard stay."""
+        heard = [
+            (use, source, one)
+            for source in self.sources
+            for one in self.recordings[source["id"]][: 1 if source["kind"] == "news" else None]
+            if (use := one.finished) and use.changed > time.time() - SHARED_KEEPS_S
+        ]
+        why = "a shared box keeps what was heard for a week"
+        for use, source, one in sorted(heard, key=lambda each: -each[0].changed):
+            summary = use is one.summary and bool(one.row["summary_s"])
+            if one.id not in self.plan.picks and self.pick(source, one, why, summary).size <= self.room:
+                self.take(source, one, why, summary=summary)
 
     def fill(self, series: list[sqlite3.Row], wanted: dict[int, deque[Standing]]) -> None:
         """Each series gets its next part, in rank order. Then they take turns, the better ones more often."""
@@ -146,21 +158,20 @@ class _Planner:
             _, rank, count = heapq.heappop(turns)
             source = series[rank]
             key, queue = source["id"], wanted[source["id"]]
-            why_not = f"the box has enough ahead, and earlier parts of {source['name']} come first"
-            if queue and (count < FEWEST_AHEAD or (ahead_s[key] if key in deep else total_s) < week_s):
-                if pick := self.offer(source, queue[0], f"it is among the next unheard of {source['name']}"):
-                    queue.popleft()
-                    ahead_s[key], total_s = ahead_s[key] + pick.duration_s, total_s + pick.duration_s
-                    heapq.heappush(turns, (ahead_s[key] * (1 + rank / 2), rank, count + 1))
-                    continue
-                why_not = self.plan.left_out[queue[0].id]  # A series never goes with a gap in it.
-            self.plan.left_out |= dict.fromkeys((one.id for one in queue), why_not)
+            if not queue or (count >= FEWEST_AHEAD and (ahead_s[key] if key in deep else total_s) >= week_s):
+                continue
+            # One that does not fit ends its series' turns, so that a series never goes with a gap in it.
+            if taken := self.offer(
+                source, queue.popleft(), f"it is among the next unheard of {source['name']}"
+            ):
+                ahead_s[key], total_s = ahead_s[key] + taken.duration_s, total_s + taken.duration_s
+                heapq.heappush(turns, (ahead_s[key] * (1 + rank / 2), rank, count + 1))
 
     def offer(self, source: sqlite3.Row, one: Standing, why: str) -> Pick | None:
         """Take a recording if it fits: whole, or failing that as a summary."""
         rule, has_summary = source["summaries"], bool(one.row["summary_s"])
         if rule == "always" and not has_summary and self.is_being_summarized(one):
-            self.plan.left_out[one.id] = "its summary is still being made"
+            self.plan.no_more[source["id"]] = "its summary is still being made"
             return None
         choices = [] if rule == "always" and has_summary else [(False, why)]
         if has_summary and rule == "always":
@@ -170,7 +181,9 @@ class _Planner:
         for summary, reason in choices:
             if self.pick(source, one, reason, summary).size <= self.room:
                 return self.take(source, one, reason, summary=summary)
-        self.plan.left_out[one.id] = f"it does not fit in the box's {self.plan.budget_bytes / 1e6:.0f} MB"
+        self.plan.no_more[source["id"]] = (
+            f"it does not fit in the box's {self.plan.budget_bytes / 1e6:.0f} MB"
+        )
         return None
 
     def is_being_summarized(self, one: Standing) -> bool:
@@ -185,6 +198,5 @@ class _Planner:
 
     def take(self, source: sqlite3.Row, one: Standing, why: str, *, summary: bool = False) -> Pick:
         pick = self.plan.picks[one.id] = self.pick(source, one, why, summary)
-        self.plan.left_out.pop(one.id, None)
         self.room -= pick.size
         return pick

@@ -54,14 +54,20 @@ def in_the_credits(position_s: float, recording: sqlite3.Row) -> bool:
     )
 
 
-def standings(library: Library, box: str) -> dict[int, list[Standing]]:
+def standings(library: Library, box: str, source_id: int | None = None) -> dict[int, list[Standing]]:
     """Return each source's recordings: a series in its order, and news newest first."""
     query = "SELECT recording_id, counter, position_s, verdict, kept, changed FROM listenings WHERE box = ?"
+    sources = "1"
+    if source_id is not None:
+        sources = f"source_id = {source_id:d}"
+        ids = f"SELECT id FROM recordings WHERE {sources}"
+        query += f" AND recording_id IN ({ids} UNION ALL SELECT id || '{SUMMARY}' FROM ({ids}))"
     uses = {key: Use(*use) for key, *use in library.run(query, box)}
     sent = {row[0] for row in library.run("SELECT recording_id FROM sends WHERE box = ?", box)}
     rows = library.run(
-        """SELECT r.id, source_id, title, duration_s, summary_s, published, added, removed, kind
-        FROM recordings r JOIN sources s ON s.id = source_id WHERE coalesce(removed IN (?, ?), 1)
+        f"""SELECT r.id, source_id, title, duration_s, summary_s, published, added, removed, kind
+        FROM recordings r JOIN sources s ON s.id = source_id
+        WHERE {sources} AND coalesce(removed IN (?, ?), 1)
         ORDER BY source_id, iif(kind = 'news', -published, place), arrival DESC""",
         *COMES_BACK,
     )

@@ -54,7 +54,7 @@ class Status:
 
 
 def status(library: Library) -> Status:
-    waiting = "SELECT count(*) FROM jobs WHERE state = 'waiting' AND due < ?"
+    waiting = "SELECT count(*) FROM jobs WHERE state = 'waiting' AND stage != 'poll' AND due < ?"
     return Status(
         running=_is_running(library),
         recordings=library.value("SELECT count(*) FROM recordings WHERE removed IS NULL"),

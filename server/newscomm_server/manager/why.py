@@ -11,8 +11,7 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.finding import matching_recordings
 from newscomm_server.library.listing import Listed, list_files
 from newscomm_server.library.removal import REASONS
-from newscomm_server.manager.plan import Plan, plan
-from newscomm_server.manager.standing import SUMMARY
+from newscomm_server.manager.standing import SUMMARY, standings
 from newscomm_server.manager.status import ago
 from newscomm_shared.errors import NewsCommError
 
@@ -32,10 +31,9 @@ def why(library: Library, wanted: str, boxes: list[str]) -> list[str]:
         if words and all(word in f"{one.source}: {one.title}".casefold() for word in words)
     ]
     answers = [_why_unready(file) for file in titled[:MOST_ANSWERS]]
-    plans = {box: plan(library, box) for box in boxes} if found else {}
     for row in found[:MOST_ANSWERS]:
         name = f"{row['source']}: {row['title']}"
-        answers += [f"{name!r} {standing(library, box, plans[box], row)}." for box in boxes]
+        answers += [f"{name!r} {Whereabouts(library, box, row['source_id']).of(row)}." for box in boxes]
         if not boxes:
             answers.append(f"{name!r} is ready, but there is no box; run `newscomm server add-box NAME`.")
     if len(found) > MOST_ANSWERS:
@@ -43,21 +41,38 @@ def why(library: Library, wanted: str, boxes: list[str]) -> list[str]:
     return answers or [_why_unknown(library, wanted)]
 
 
-def standing(library: Library, box: str, chosen: Plan, recording: sqlite3.Row) -> str:
-    """Return the rest of a sentence that begins with the recording's name."""
-    row = library.rows("SELECT * FROM boxes WHERE name = ?", box)[0]
-    key, holding = recording["id"], json.loads(row["holding"])
-    last = f"it last synced {ago(time.time() - row['synced'])}" if row["synced"] else "it has never synced"
-    pick = chosen.picks.get(key)
-    if pick and pick.files:
-        how = " as a summary" * pick.summary
-        if pick.entry_id in holding:
-            return f"is on {box}{how}, because {pick.why}"
-        return f"goes to {box}{how} at the next sync ({last}), because {pick.why}"
-    cause = chosen.left_out.get(key) if not recording["removed"] else REASONS[recording["removed"]]
-    if key in holding or key + SUMMARY in holding:
-        return f"leaves {box} at the next sync, because {cause}"
-    return f"is not on {box}, because {cause}"
+class Whereabouts:
+    """Where one source's recordings stand with one box, as its outbox was last laid out."""
+
+    def __init__(self, library: Library, box: str, source_id: int) -> None:
+        self.box, self._source_id = box, source_id
+        self._row = library.rows("SELECT * FROM boxes WHERE name = ?", box)[0]
+        self._reasons, self._holding = json.loads(self._row["reasons"]), json.loads(self._row["holding"])
+        self._standings = {one.id: one for one in standings(library, box, source_id)[source_id]}
+
+    def of(self, recording: sqlite3.Row) -> str:
+        """Return the rest of a sentence that begins with the recording's name."""
+        box, synced, ids = self.box, self._row["synced"], (recording["id"], recording["id"] + SUMMARY)
+        for key, how in zip(ids, ("", " as a summary"), strict=True):
+            if key in self._reasons and not recording["removed"]:
+                if key in self._holding:
+                    return f"is on {box}{how}, because {self._reasons[key]}"
+                last = f"it last synced {ago(time.time() - synced)}" if synced else "it has never synced"
+                return f"goes to {box}{how} at the next sync ({last}), because {self._reasons[key]}"
+        leaving = any(key in self._holding for key in ids)
+        where = f"leaves {box} at the next sync" if leaving else f"is not on {box}"
+        return f"{where}, because {self._cause(recording)}"
+
+    def _cause(self, recording: sqlite3.Row) -> str:
+        if recording["removed"]:
+            return REASONS[recording["removed"]]
+        one = self._standings[recording["id"]]
+        if finished := one.finished:
+            return f"{'it' if finished is one.whole else 'its summary'} was {finished.verdict}"
+        if recording["kind"] == "news" and one.id != next(iter(self._standings)):
+            return "a newer bulletin has replaced it"
+        enough = "the box has enough ahead, and earlier parts come first"
+        return str(self._reasons.get(f"source {self._source_id}", enough))
 
 
 def _why_unready(file: Listed) -> str:

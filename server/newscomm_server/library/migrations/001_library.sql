@@ -79,6 +79,7 @@ CREATE TABLE boxes (
     budget_mb INTEGER NOT NULL DEFAULT 4000,
     hours_ahead REAL NOT NULL DEFAULT 20,
     shared INTEGER NOT NULL DEFAULT 0,
+    reasons TEXT NOT NULL DEFAULT '{}',  -- for its outbox as last laid out
     -- From its last usage.
     synced REAL,
     free_bytes INTEGER,
