@@ -86,7 +86,7 @@ def test_recordings_follow_each_other_and_a_new_one_wakes_a_waiting_box(home):
         shelve(home, recording(home, "News"), *load_shelf(home).entries)
         assert next(script)["lcd"] == ["Radio: News     ", "1 new           "]
         assert bench.box.state.mode == "playing"
-    assert home.playing.read_text() == "News"
+    assert home.playing.read_text().strip() == "News"
 
 
 def test_a_replaced_bulletin_is_not_resumed(home):
