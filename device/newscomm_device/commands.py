@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_command(commands, "run", run, side="device")
     add_command(commands, "selftest", selftest, side="device")
+    add_command(commands, "boot-time", boot_time, side="device")
     add_command(commands, "list", list_recordings, side="device").add_argument(
         "--json", action="store_true", help="print one JSON object a line"
     )
@@ -81,6 +82,17 @@ def selftest(args: Namespace) -> None:
     home = Home(args.home)
     if failed := selftest(home, _settings(home), attended=sys.stdin.isatty() and sys.stdout.isatty()):
         raise NewsCommError(f"the self-test failed: {', '.join(failed)}")
+
+
+def boot_time(args: Namespace) -> None:
+    """show how long this boot took to its first sound and its first finished sync"""
+    from newscomm_device.boot_time import reached_s
+
+    home = Home(args.home)
+    _settings(home)
+    for name, time_s in (("First sound", reached_s(home, "sound")), ("First sync", reached_s(home, "sync"))):
+        print(f"{name:<13}{'not yet on this boot' if time_s is None else f'{time_s:.1f} s'}")
+    print("Counted from the kernel's start. Add the firmware's time before it, which needs a stopwatch.")
 
 
 def list_recordings(args: Namespace) -> None:

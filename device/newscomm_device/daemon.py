@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
+from newscomm_device import boot_time
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.box import Box
 from newscomm_device.home import Home
@@ -38,6 +39,7 @@ def run(home: Home, settings: Settings) -> None:
     stderr = os.fdopen(os.dup(2), "w", errors="backslashreplace")
     logging.basicConfig(format="%(message)s", stream=stderr, force=True)
     sounding = threading.Event()
+    threading.Thread(target=lambda: sounding.wait() and boot_time.note(home, "sound"), daemon=True).start()
     # The controls close last, so that the power is held until the place is saved.
     with ExitStack() as last, powered(home) as box:
         speaker = Speaker(

@@ -16,6 +16,7 @@ import soundfile
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.buttons import Buttons
+from newscomm_device.card import check_card
 from newscomm_device.display.glyphs import PLAYING, SYNCED
 from newscomm_device.display.lcd import Frame, Lcd
 from newscomm_device.display.ports import port_for
@@ -43,6 +44,7 @@ def selftest(home: Home, settings: Settings, *, attended: bool) -> list[str]:
     with home.player_running(), TemporaryDirectory(prefix="newscomm") as scratch:
         checks = _Checks(settings, Path(scratch), attended)
         named: dict[str, Callable[[], str | None]] = {
+            "card": lambda: check_card(home.root),
             "buttons": checks.buttons,
             "display": checks.display,
             "ignition": checks.ignition,
@@ -54,7 +56,7 @@ def selftest(home: Home, settings: Settings, *, attended: bool) -> list[str]:
         }
         for name, check in named.items():
             try:
-                verdict, detail = ("ok", found) if (found := check()) else ("-", "none in the settings")
+                verdict, detail = ("ok", found) if (found := check()) else ("-", "this box has none")
             except (NewsCommError, OSError) as error:
                 verdict, detail = "FAIL", str(error)
                 failed.append(name)

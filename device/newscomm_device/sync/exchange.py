@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from newscomm_device import boot_time
 from newscomm_device.home import Home
 from newscomm_device.journal import load_history
 from newscomm_device.player.history import History
@@ -36,6 +37,7 @@ def sync(home: Home, settings: SyncSettings, *, adopt: bool = False) -> str:
             _report(home, SyncStatus("failed", str(error)))
             raise
         _report(home, SyncStatus("done", outcome))
+        boot_time.note(home, "sync")
         return outcome
 
 
