@@ -23,11 +23,14 @@ from benchmarks import playback_players as players
 from benchmarks.targets import Targets, heading, row
 from newscomm_device.player.messages import Key
 from newscomm_device.shelf import load_shelf
+from newscomm_server.audio.encode import write_opus
+from tests.device.audio.studio import tone
 from tests.null_sink import RATE, NullSink, Tape, gaps
 from tests.running import NEWSCOMM
 
 STARTS, JUMPS, STEADY_S = 5, 12, 15
 QUOTA_US = 1000  # The least that the kernel takes, so that the period is as short as can be.
+CUTS, CLICK = 100, 0.05  # The hum with two cues over it steps by up to 0.04; a bare cut, by up to 0.8.
 KEYS = (Key.FINE_FORWARD, Key.FINE_BACK, Key.COARSE_FORWARD, Key.COARSE_BACK, Key.KEEP, Key.NEXT)
 
 
@@ -86,9 +89,10 @@ def compare(folder: Path, sink: NullSink, tape: Tape, targets: Targets) -> None:
         )
         for count in (5, 500)
     }
+    direct = partial(players.newscomm, players.make_box(folder / "direct", 5, direct=True))
     heading("Player", "Start to sound, ms", "Jump, median ms", "Jump, worst ms", "CPU, %", "Peak memory, MB")
     found = {}
-    for name, start in (rivals | boxes).items():
+    for name, start in (rivals | boxes | {"NewsComm, through ALSA": direct}).items():
         found[name] = measure(partial(start, sink.env), tape)
         row(name, *(f"{figure:.{1 if figure < 10 else 0}f}" for figure in found[name]))
     mpv, mpd = (found[name] for name in rivals)
@@ -119,7 +123,7 @@ def quota(name: str, percent: float) -> Iterator[Path]:
 
 
 def starve(folder: Path, sink: NullSink, tape: Tape, targets: Targets, args: argparse.Namespace) -> None:
-    home, chance = players.make_box(folder / "starved", args.recordings), random.Random(0)
+    home, chance = players.make_box(folder / "starved", args.recordings, direct=args.direct), random.Random(0)
     presses, sync = [], None
     with (
         quota("player", args.percent) as group,
@@ -156,9 +160,32 @@ def starve(folder: Path, sink: NullSink, tape: Tape, targets: Targets, args: arg
     targets.check(synced and not silences, f"no gap in {args.minutes:g} minutes with presses and a sync")
 
 
+def cut(folder: Path, sink: NullSink, tape: Tape, targets: Targets, args: argparse.Namespace) -> None:
+    """Press keys over a low hum, in which any click stands out as a steep step between two samples."""
+    write_opus([tone(123.4, 600).astype(np.float32)], hum := folder / "hum.opus")
+    heading("Share of a core", "Presses", "Steepest step", "Gaps")
+    for percent in (100, args.percent):
+        home = players.make_box(folder / f"cut{percent}", 5, direct=args.direct, sound=hum)
+        chance = random.Random(0)
+        with quota("cut", percent) as group, players.daemon(home, sink.env) as (pid, press):
+            tape.wait_for()
+            time.sleep(2)
+            (group / "cgroup.procs").write_text(str(pid))
+            began_s = time.monotonic()
+            for _ in range(CUTS):
+                press(chance.choice(KEYS))
+                time.sleep(chance.uniform(0.15, 0.4))
+            sound = tape.between(began_s, time.monotonic())
+        step = np.abs(np.diff(sound / 32768)).max()
+        row(f"{percent:g}%", CUTS, f"{step:.3f}", len(gaps(sound)))
+        targets.check(step < CLICK, f"no click in {CUTS} presses at {percent:g}% of a core")
+        time.sleep(0.5)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["compare", "starve"])
+    parser.add_argument("--only", choices=["compare", "cut", "starve"])
+    parser.add_argument("--direct", action="store_true", help="cut and starve through ALSA")
     parser.add_argument("--minutes", type=float, default=10, help="of the starved run")
     parser.add_argument("--percent", type=float, default=12.5, help="of one core, in the starved run")
     parser.add_argument("--recordings", type=int, default=50, help="on the box, in the starved run")
@@ -167,9 +194,11 @@ def main() -> int:
     if os.geteuid() == 0:
         os.nice(-15)  # For the sink and every player alike, so that other work disturbs them less.
     with tempfile.TemporaryDirectory() as name, NullSink(Path(name)) as sink, sink.recording() as tape:
-        if args.only != "starve":
+        if args.only in (None, "compare"):
             compare(Path(name), sink, tape, targets)
-        if args.only != "compare":
+        if args.only in (None, "cut"):
+            cut(Path(name), sink, tape, targets, args)
+        if args.only in (None, "starve"):
             starve(Path(name), sink, tape, targets, args)
     return targets.report()
 

@@ -58,19 +58,25 @@ def _store(media: Path, content: bytes, suffix: str) -> MediaFile:
     return file
 
 
-def make_box(folder: Path, recordings: int) -> Home:
-    """Make a box, and a server folder that offers it three more hours."""
+def make_box(folder: Path, recordings: int, *, direct: bool = False, sound: Path = NEWS) -> Home:
+    """Make a box, and a server folder that offers it three more hours.
+
+    A `direct` box names its card, and so plays through ALSA, as one with no sound server does.
+    """
     home, outbox = Home(folder / "box"), folder / "server" / OUTBOX
     for needed in (home.media, outbox / MEDIA, outbox.parent / INBOX):
         needed.mkdir(parents=True)
-    home.settings.write_text(first_settings(str(outbox.parent)))
+    settings = first_settings(str(outbox.parent))
+    home.settings.write_text(
+        settings.replace("[audio]", '[audio]\ndevice = "default"') if direct else settings
+    )
     structure = Structure(
         duration_s=HOUR_S,
         points=tuple(Point(time_s, 0.3 if time_s % STORY_S else 0.9) for time_s in range(4, HOUR_S, 4)),
         pauses=tuple(Span(time_s - 1.2, time_s) for time_s in range(4, HOUR_S, 4)),
     )
     files = {
-        "audio": _store(home.media, NEWS.read_bytes(), "opus"),
+        "audio": _store(home.media, sound.read_bytes(), "opus"),
         "structure": _store(home.media, structure.to_bytes(), "json"),
     }
     entry = Entry(id="", source="News", kind="series", title="", duration_s=HOUR_S, files=files)

@@ -93,10 +93,9 @@ class Box:
         self.renderer.volume = self.state.history.gain
         for effect in effects:
             match effect:
-                case Play():
-                    self.renderer.wanted = effect
-                case Hush():
-                    self.renderer.wanted = None
+                case Play() | Hush():
+                    self.renderer.wanted = effect if isinstance(effect, Play) else None
+                    self.renderer.changed.set()
                 case Cue():
                     self.renderer.cue(effect)
                 case Load(entry):

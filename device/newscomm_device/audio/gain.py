@@ -11,17 +11,17 @@ RAMP = np.arange(1, BLOCK_FRAMES + 1, dtype=np.float32) / BLOCK_FRAMES
 
 class Gain:
     def __init__(self) -> None:
-        self._gain: float | None = None  # None after silence, when any gain can be taken at once.
+        self.level: float | None = None  # None after silence, when any gain can be taken at once.
 
     def apply(self, block: Samples, volume: float) -> None:
         """Scale a block in place."""
         sizes = np.abs(block)
         if not (peak := float(sizes.max())):
-            self._gain = None
+            self.level = None
             return
         allowed = min(volume, 1 / peak)
-        start = allowed if self._gain is None else self._gain
-        self._gain = end = min(allowed, start + RISE)
+        start = allowed if self.level is None else self.level
+        self.level = end = min(allowed, start + RISE)
         if end > start:
             block *= start + (end - start) * RAMP
         elif end < start:

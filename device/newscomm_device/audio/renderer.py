@@ -1,6 +1,9 @@
-"""The one source of the box's sound. It has no clock: an output pulls blocks from it."""
+"""The one source of the box's sound. An output pulls blocks from it."""
 
 import logging
+import threading
+import time
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Generator
 from contextlib import closing
@@ -8,8 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from newscomm_device.audio.cues import sound_of
-from newscomm_device.audio.gain import Gain
+from newscomm_device.audio.mixer import Mixer
 from newscomm_device.audio.stretch import BLOCK_FRAMES, BLOCK_S, stretched
 from newscomm_device.audio.track import FADE_FRAMES, FADE_OUT, Samples, Track
 from newscomm_device.player.messages import Cue, Heard, Play
@@ -19,12 +21,13 @@ __all__ = ["BLOCK_FRAMES", "BLOCK_S", "Renderer"]
 log = logging.getLogger(__name__)
 
 SHORTFALL_S = 1.0  # A file that ends this much before its entry says is damaged.
+NOTHING = np.zeros(BLOCK_FRAMES, np.float32), None
 
 Take = Generator[tuple[Samples, Heard], None, None]
 
 
 class Renderer:
-    """The loop sets `wanted` and `volume` and reads `heard`; the output's thread calls `render`.
+    """The loop sets `wanted` and `volume` and reads `heard`; the output's thread pulls blocks.
 
     Each is one immutable value with one writer, so neither thread ever waits for the other.
     """
@@ -32,48 +35,60 @@ class Renderer:
     def __init__(self, media: Path) -> None:
         self.wanted: Play | None = None
         self.volume = 1.0  # A linear gain.
-        self.heard = Heard(take=0, position_s=0.0)
+        self.changed = threading.Event()  # Set it to wake an output that has queued sound far ahead.
+        self.mixer = Mixer()
+        self._rendered = Heard(take=0, position_s=0.0)
+        self.timetable = [(0.0, self._rendered)]  # What will have been heard by each monotonic time.
         self._media = media
         self._play: Play | None = None
         self._take: Take | None = None
-        self._cues: deque[Cue] = deque(maxlen=2)  # Presses made with no output must not pile up.
-        self._ringing: list[Samples] = []
-        self._gain = Gain()
-        self._rendered = self.heard
+        self._frame = 0
         self._on_the_way: deque[Heard] = deque()
+
+    @property
+    def heard(self) -> Heard:
+        timetable = self.timetable
+        return timetable[bisect_right(timetable, time.monotonic(), key=lambda row: row[0]) - 1][1]
 
     def cue(self, cue: Cue) -> None:
         """Mix a short sound over whatever plays. Any thread may call this."""
-        self._cues.append(cue)
+        self.mixer.new_cues.append(cue)
+        self.changed.set()
 
     def render(self, *, latency_s: float = 0.0) -> Samples:
-        """Return the next block, which will be heard after `latency_s`."""
+        """Return the next block, for an output that takes nothing back and plays it after `latency_s`."""
         block = np.zeros(BLOCK_FRAMES, np.float32)
         if (wanted := self.wanted) is not self._play:
-            if self._take and (last := next(self._take, None)):
-                block[:FADE_FRAMES] = last[0][:FADE_FRAMES] * FADE_OUT
-            self.close()
-            self._play, self._take = wanted, _take(self._media, wanted) if wanted else None
-        if self._take and (more := next(self._take, None)):
-            samples, self._rendered = more
-            block += samples
-        self._mix_cues(block)
-        self._gain.apply(block, self.volume)
+            block[:FADE_FRAMES] = self.plain()[0][:FADE_FRAMES] * FADE_OUT
+            self._begin(wanted)
+        samples, heard = self.plain()
+        block += samples
+        self.mixer.start_cues(self._frame)
+        self.mixer.mix(block, self._frame, self.volume)
+        self._frame += BLOCK_FRAMES
+        self._rendered = heard or self._rendered
         self._on_the_way.append(self._rendered)
         while len(self._on_the_way) > round(latency_s / BLOCK_S):
-            self.heard = self._on_the_way.popleft()
+            self.timetable = [(0.0, self._on_the_way.popleft())]
         return block
+
+    def take_up_wanted(self) -> bool:
+        """Return whether `plain` has moved to another take, with no fade."""
+        if changed := (wanted := self.wanted) is not self._play:
+            self._begin(wanted)
+        return changed
+
+    def plain(self) -> tuple[Samples, Heard | None]:
+        """Return the take's next block, before cues and volume. It must not be changed."""
+        return next(self._take, NOTHING) if self._take else NOTHING
 
     def close(self) -> None:
         if self._take:
             self._take.close()
 
-    def _mix_cues(self, block: Samples) -> None:
-        while self._cues:
-            self._ringing.append(sound_of(self._cues.popleft()))
-        for sound in self._ringing:
-            block[: len(sound)] += sound[:BLOCK_FRAMES]
-        self._ringing = [sound[BLOCK_FRAMES:] for sound in self._ringing if len(sound) > BLOCK_FRAMES]
+    def _begin(self, play: Play | None) -> None:
+        self.close()
+        self._play, self._take = play, _take(self._media, play) if play else None
 
 
 def _take(media: Path, play: Play) -> Take:

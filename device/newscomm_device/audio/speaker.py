@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
+from newscomm_device.audio.ahead import Ahead
+from newscomm_device.audio.pulse import Pulse
 from newscomm_device.audio.renderer import BLOCK_S, Renderer
 from newscomm_device.audio.resample import Resampler
 from newscomm_device.audio.settings import AudioSettings
@@ -18,6 +20,7 @@ log = logging.getLogger(__name__)
 
 RETRY_S = 2.0
 HANG_S = 2.0
+FADE_OUT_S = 0.15  # For the last fade to pass through a sound server.
 RATES = (AUDIO_RATE, 48_000, 44_100, 16_000)  # PortAudio adapts channels and sample format, but not rate.
 # This thread gives up the interpreter several times a block, and by default waits 5 ms to get it back.
 SWITCH_INTERVAL_S = 0.0005
@@ -60,6 +63,7 @@ class Speaker:
 
     def close(self) -> None:
         self._closing.set()
+        self._renderer.changed.set()
         self._thread.join(timeout=2)  # A card that has hung must not hold up the exit.
 
     def _run(self) -> None:
@@ -77,6 +81,28 @@ class Speaker:
 
     def _play(self) -> None:
         """Play until closed. Every fault of the card is an OSError."""
+        server = None
+        if not self._settings.device:
+            with suppress(OSError):
+                server = Pulse()
+        if server:
+            with closing(server):
+                self._feed_server(server)
+        else:
+            self._play_on_card()
+
+    def _feed_server(self, server: Pulse) -> None:
+        self._progress_s, self._opened = time.monotonic(), True
+        ahead = Ahead(self._renderer, server, self._took)
+        wait_s = min(ahead.turn(), 2 * BLOCK_S)  # Look again soon, to tell of the first sound.
+        while not self._closing.is_set():
+            self._renderer.changed.wait(wait_s)
+            wait_s = ahead.turn()
+        self._renderer.wanted = None
+        ahead.turn()
+        time.sleep(FADE_OUT_S)
+
+    def _play_on_card(self) -> None:
         try:
             import sounddevice
         except (OSError, ImportError) as error:
@@ -117,13 +143,16 @@ class Speaker:
                 self._renderer.wanted = None  # One more block, to fade out.
             block = self._renderer.render(latency_s=latency_s)
             stream.write((resample(block) if resample else block).data)
-            returned = self.missing
-            self._progress_s, self._opened, self._failed = time.monotonic(), True, False
-            self._tap(block)
-            if returned:
-                log.info("The sound card is back.")
-                self._on_return()
+            self._took(block)
         stream.stop()
+
+    def _took(self, block: Samples) -> None:
+        returned = self.missing
+        self._progress_s, self._opened, self._failed = time.monotonic(), True, False
+        self._tap(block)
+        if returned:
+            log.info("The sound card is back.")
+            self._on_return()
 
     def _play_in_silence(self) -> None:
         due_s = time.monotonic()

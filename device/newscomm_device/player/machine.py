@@ -30,6 +30,7 @@ from newscomm_shared.usage import join_spans
 SAVE_EVERY_S = 4.4  # With the time between reports, a power cut costs under 5 s at any speed.
 SHORTFALL_S = 2.0  # Audio that ends earlier than this is damaged, and must not count as heard.
 PHRASE_S = 3.0
+QUICK_TO_LOAD_S = 3 * 3600  # The old sound covers the opening of a recording up to this long.
 
 
 def step(state: State, event: Event) -> tuple[State, list[Effect]]:
@@ -66,7 +67,9 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
     if after.cue:
         yield after.cue
     if entry and (before.current is None or entry.structure_key != before.current.structure_key):
-        yield from (Hush(), Load(entry))  # The take begins once the structure says where.
+        if entry.duration_s > QUICK_TO_LOAD_S:
+            yield Hush()
+        yield Load(entry)  # The take begins once the structure says where.
     elif cut or isinstance(event, Loaded):
         yield _sound(after)
     if after.notice:

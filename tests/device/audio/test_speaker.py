@@ -1,12 +1,14 @@
-"""The real PortAudio and ALSA, into a PulseAudio of our own."""
+"""The real libpulse, or PortAudio and ALSA, into a PulseAudio of our own."""
 
 import signal
 import threading
+import time
 from contextlib import closing, contextmanager
 from multiprocessing import get_context
 
 import pytest
 
+from newscomm_device.audio.ahead import FULL_S
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.settings import AudioSettings
 from newscomm_device.audio.speaker import RETRY_S, Speaker
@@ -30,14 +32,14 @@ def in_a_process(scene, folder, *args):
 
 
 @contextmanager
-def playing(sink, **options):
+def playing(sink, device="default", **options):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in sink.env.items():
             patch.setenv(name, value)
         (media := sink.socket.with_name("media")).mkdir()
         renderer = Renderer(media)
         renderer.wanted = Play(1, recording(media, tone(400, 30)), 0)
-        with closing(Speaker(renderer, AudioSettings(latency_s=0.2), **options)) as speaker:
+        with closing(Speaker(renderer, AudioSettings(device=device, latency_s=0.2), **options)) as speaker:
             yield renderer, speaker
 
 
@@ -75,17 +77,18 @@ def only_at_44_100(sink):
         yield
 
 
-def lost_card(folder, how):
+def lost_card(folder, how, device):
     returned = threading.Event()
     with NullSink(folder) as sink:
         if how == "absent":
             sink.stop()
-        with playing(sink, on_return=returned.set) as (renderer, speaker):
+        with playing(sink, device, on_return=returned.set) as (renderer, speaker):
             if how != "absent":
                 eventually(lambda: renderer.heard.position_s > 0.2, 30)
                 returned.clear()
                 sink.process.send_signal(signal.SIGSTOP) if how == "hung" else sink.stop()
             eventually(lambda: speaker.missing, 30)
+            time.sleep(0 if device else FULL_S)  # What was queued counts as heard.
             held = renderer.heard
             assert not returned.wait(RETRY_S + 0.3)
             assert renderer.heard == held
@@ -102,6 +105,7 @@ def test_a_fussy_card_plays_at_the_right_pitch(tmp_path_factory, refuses):
     in_a_process(fussy_card, tmp_path_factory.mktemp("sink"), refuses)
 
 
+@pytest.mark.parametrize("device", ["default", None], ids=["card", "server"])
 @pytest.mark.parametrize("how", ["absent", "killed", "hung"])
-def test_the_place_is_held_until_the_card_returns(tmp_path_factory, how):
-    in_a_process(lost_card, tmp_path_factory.mktemp("sink"), how)
+def test_the_place_is_held_until_the_card_returns(tmp_path_factory, how, device):
+    in_a_process(lost_card, tmp_path_factory.mktemp("sink"), how, device)
