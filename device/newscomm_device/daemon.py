@@ -14,11 +14,13 @@ from newscomm_device.box import Box
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Signal
 from newscomm_device.settings import Settings
+from newscomm_shared.systemd import Watchdog
 
 log = logging.getLogger(__name__)
 
 TICK_S = 0.2
 HEAD_START_S = 5.0  # A sound card that hangs must not keep the buttons and the display waiting.
+STUCK_S = 10.0  # A speaker that is only waiting for a card stays well under this.
 
 
 @contextmanager
@@ -58,6 +60,9 @@ def run(home: Home, settings: Settings) -> None:
 
             controls = last.enter_context(closing(Controls(home, settings, box)))
             log.info("Playing from %s.", home.root)
+            watchdog = Watchdog()
             while not box.stopping:
                 box.turn(time.monotonic(), wait_s=TICK_S)
                 controls.turn(time.monotonic(), "No sound card" if speaker.missing else "")
+                if speaker.stalled_s < STUCK_S:
+                    watchdog.feed()

@@ -15,6 +15,7 @@ from newscomm_server.work import jobs
 from newscomm_server.work.lanes import LANES, Lane
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
+from newscomm_shared.systemd import Watchdog
 
 log = logging.getLogger(__name__)
 TICK_S = 0.25
@@ -23,8 +24,10 @@ TICK_S = 0.25
 def run(library: Library, started: Callable[[], None]) -> None:
     with _working(library, once=False) as tend:
         started()
+        watchdog = Watchdog()
         while True:
             tend()
+            watchdog.feed()
             time.sleep(TICK_S)
 
 

@@ -7,7 +7,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from newscomm_server.commands import boxes, choices, subscriptions
+from newscomm_server.commands import boxes, choices, fetch_models, subscriptions
 from newscomm_server.commands.opening import open_library
 from newscomm_server.home import Home
 from newscomm_server.intake.titles import plain_text
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     asking = add_command(commands, "why", why, side="server")
     asking.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
     asking.add_argument("--box", help="ask about this box only")
-    for module in (boxes, choices, subscriptions):
+    for module in (boxes, choices, subscriptions, fetch_models):
         module.add_to(commands)
     add_command(commands, "backup", backup, side="server").add_argument("folder", type=Path)
 

@@ -1,0 +1,21 @@
+"""`newscomm server fetch-models`"""
+
+import argparse
+
+from newscomm_server.home import Home
+from newscomm_shared.cli import Subcommands, add_command
+
+
+def add_to(commands: Subcommands) -> None:
+    add_command(commands, "fetch-models", fetch_models, side="server")
+
+
+def fetch_models(args: argparse.Namespace) -> None:
+    """download the analysis models and the voice now, so that the first recording need not wait"""
+    from newscomm_server import models, synthesis
+
+    voice = Home(args.home).settings.voice
+    models.fetch_models()
+    if voice:
+        synthesis.voice_model(voice)
+    print("The models are on this machine.")
