@@ -39,7 +39,7 @@
 
     - name: Have it checked, repaired and mounted at each boot
       ansible.builtin.lineinfile:
-        path: /etc/fstab
+        path: "{{ card_etc }}/fstab"
         regexp: '^\S+\s+{{ card_data }}\s'
         line: PARTUUID={{ card_partuuid.stdout }} {{ card_data }} ext4 {{ card_data_options }} 0 2
 
@@ -72,7 +72,7 @@
 
     - name: Keep later pairings there too
       ansible.builtin.lineinfile:
-        path: /etc/fstab
+        path: "{{ card_etc }}/fstab"
         regexp: '^\S+\s+/var/lib/bluetooth\s'
         line: "{{ card_data }}/bluetooth /var/lib/bluetooth none bind,nofail 0 0"
 

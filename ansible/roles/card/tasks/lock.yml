@@ -3,10 +3,11 @@
   ansible.builtin.apt:
     name: [busybox, overlayroot]
     cache_valid_time: 86400
+  tags: [packages]
 
 - name: Mount the boot partition read-only
   ansible.builtin.replace:
-    path: /etc/fstab
+    path: "{{ card_etc }}/fstab"
     regexp: '^([^#\s]+[ \t]+{{ card_boot }}[ \t]+vfat[ \t]+)(?!ro,)(\S+)'
     replace: '\1ro,\2'
 

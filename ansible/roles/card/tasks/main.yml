@@ -23,6 +23,7 @@
 
     - name: Reboot into the new settings
       ansible.builtin.reboot:
+      tags: [reboot]
       when:
         - card_is_pi
         - card_locking or [card_settings, card_masks, card_firmware, card_words, card_lazy] | select('changed') | list | length > 0

@@ -17,6 +17,7 @@
   block:
     - name: Reboot with a writable system
       ansible.builtin.reboot:
+      tags: [reboot]
 
     - name: Inspect the card again
       ansible.builtin.import_tasks: inspect.yml

@@ -1,14 +1,14 @@
 ---
 - name: Make folders for the system's settings
   ansible.builtin.file:
-    path: "{{ item | dirname }}"
+    path: "{{ card_etc }}/{{ item | dirname }}"
     state: directory
     mode: "0755"
   loop: "{{ card_files | list }}"
 
 - name: Keep logs and swap in memory, and skip cloud-init
   ansible.builtin.copy:
-    dest: "{{ item }}"
+    dest: "{{ card_etc }}/{{ item }}"
     content: "{{ card_files[item] }}"
     mode: "0644"
   loop: "{{ card_files | list }}"
@@ -19,7 +19,7 @@
   block:
     - name: Mask services that a box does not need
       ansible.builtin.file:
-        path: /etc/systemd/system/{{ item }}
+        path: "{{ card_etc }}/systemd/system/{{ item }}"
         src: /dev/null
         state: link
         follow: false
@@ -51,7 +51,7 @@
 
     - name: Spare the system partition writes of time stamps
       ansible.builtin.replace:
-        path: /etc/fstab
+        path: "{{ card_etc }}/fstab"
         regexp: '^([^#\s]+[ \t]+/[ \t]+ext4[ \t]+)(?!\S*lazytime)(\S+)'
         replace: '\1\2,noatime,lazytime'
       register: card_lazy

@@ -10,7 +10,7 @@
 
     - name: Mount the boot partition for writing, and keep pairings in the system
       ansible.builtin.replace:
-        path: /etc/fstab
+        path: "{{ card_etc }}/fstab"
         regexp: '^(\S+[ \t]+{{ card_boot }}[ \t]+vfat[ \t]+)ro,|^{{ card_data }}/bluetooth .*\n'
         replace: '\1'
 
@@ -22,12 +22,12 @@
 
     - name: Unmask services
       ansible.builtin.file:
-        path: /etc/systemd/system/{{ item }}
+        path: "{{ card_etc }}/systemd/system/{{ item }}"
         state: absent
       loop: "{{ card_idle_units }}"
 
 - name: Remove the system's settings
   ansible.builtin.file:
-    path: "{{ item }}"
+    path: "{{ card_etc }}/{{ item }}"
     state: absent
   loop: "{{ card_files | list }}"

@@ -11,9 +11,9 @@
         card_stamp: "{{ [sources, settings] | to_json(sort_keys=true) | hash('sha256') }}"
       vars:
         sources: >-
-          {{ lookup('ansible.builtin.pipe', 'cd ' ~ (role_path | quote) ~ '/../../.. && find ansible device shared
-          systemd pyproject.toml constraints.txt -name __pycache__ -prune -o -type f -exec cksum {} + | sort') }}
-        names: "{{ hostvars[inventory_hostname] | select('match', '(box|newscomm)_') | sort }}"
+          {{ lookup('ansible.builtin.pipe', 'cd ' ~ (role_path | quote) ~ '/../../.. && find ansible device server shared systemd
+          README.md pyproject.toml constraints.txt -name __pycache__ -prune -o -type f -exec cksum {} + | LC_ALL=C sort') }}
+        names: "{{ hostvars[inventory_hostname] | select('match', 'box_') | sort }}"
         settings: "{{ names | zip(names | map('extract', hostvars[inventory_hostname])) | list }}"
       no_log: true
 

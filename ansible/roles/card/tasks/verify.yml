@@ -23,8 +23,8 @@
 # The marker is in memory, so it is only there if the box stayed locked for the whole play.
 - name: Look for changes that the next boot would lose
   ansible.builtin.command:
-    cmd: find etc opt usr -type f -cnewer {{ card_started_file }} ! -name resolv.conf ! -name fake-hwclock.data ! -name '*.pyc'
-    chdir: /media/root-rw/overlay
+    cmd: find etc opt usr ! -type d -cnewer {{ card_started_file }} ! -name resolv.conf ! -name fake-hwclock.data ! -name '*.pyc'
+    chdir: "{{ card_upper }}"
   register: card_fleeting
   changed_when: false
   failed_when: false

@@ -1,7 +1,9 @@
 ---
 card_boot: /boot/firmware
+card_etc: /etc
 card_data: /var/lib/newscomm
 card_stamp_file: "{{ card_data }}/.locked-with"
+card_upper: /media/root-rw/overlay
 card_started_file: /run/newscomm-play-started
 # Without recurse=0 the overlay would cover the data area too.
 card_overlay: overlayroot=tmpfs:recurse=0
@@ -24,21 +26,21 @@ card_idle_units:
   - udisks2.service
 
 card_files:
-  /etc/systemd/journald.conf.d/90-newscomm.conf: |
+  systemd/journald.conf.d/90-newscomm.conf: |
     [Journal]
     Storage=volatile
     RuntimeMaxUse=16M
-  /etc/rpi/swap.conf.d/90-newscomm.conf: |
+  rpi/swap.conf.d/90-newscomm.conf: |
     # Trixie would also swap to a file on the card.
     [Main]
     Mechanism=zram
-  /etc/systemd/system/systemd-remount-fs.service.d/newscomm.conf: |
+  systemd/system/systemd-remount-fs.service.d/newscomm.conf: |
     # An overlay cannot be remounted.
     [Unit]
     ConditionKernelCommandLine=!overlayroot
-  /etc/e2fsck.conf: |
+  e2fsck.conf: |
     # A Pi has no clock, and a date in the future is no reason for a full check.
     [options]
     broken_system_clock = true
-  /etc/cloud/cloud-init.disabled: |
+  cloud/cloud-init.disabled: |
     Its work was done at the first boot.
