@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import Literal
 
 from newscomm_device.home import Home
@@ -17,6 +18,16 @@ def note(home: Home, milestone: Milestone) -> None:
         now_s = time.monotonic()  # On Linux, this counts from the kernel's start.
         if reached_s(home, milestone) is None:
             _file(home, milestone).write_text(f"{BOOT_ID.read_text().strip()} {now_s:.2f}\n")
+
+
+def note_when(reached: Event, home: Home, milestone: Milestone) -> None:
+    """Wait and write on a thread of its own, since the sound's thread must not touch the card."""
+
+    def wait() -> None:
+        reached.wait()
+        note(home, milestone)
+
+    Thread(target=wait, daemon=True).start()
 
 
 def reached_s(home: Home, milestone: Milestone) -> float | None:

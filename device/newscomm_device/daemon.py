@@ -41,7 +41,7 @@ def run(home: Home, settings: Settings) -> None:
     stderr = os.fdopen(os.dup(2), "w", errors="backslashreplace")
     logging.basicConfig(format="%(message)s", stream=stderr, force=True)
     sounding = threading.Event()
-    threading.Thread(target=lambda: sounding.wait() and boot_time.note(home, "sound"), daemon=True).start()
+    boot_time.note_when(sounding, home, "sound")
     # The controls close last, so that the power is held until the place is saved.
     with ExitStack() as last, powered(home) as box:
         speaker = Speaker(

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from newscomm_device.audio.renderer import Renderer
+from newscomm_device.boot_time import reached_s
 from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import DEFAULT_PINS, Settings, first_settings
@@ -132,6 +133,7 @@ def test_sound_goes_on_without_gpio(tmp_path, card):
         lines = sorted(player.stderr.readline() for _ in range(4))
         assert player.stdout.readline()
     assert [line[:10] for line in lines] == ["No buttons", "No display", "No ignitio", "Playing fr"]
+    assert reached_s(home, "sound")
     assert player.returncode == 0
 
 
