@@ -4,6 +4,7 @@ Run it as root, which the processor quota needs. docs/playback.md gives the meth
 """
 
 import argparse
+import compileall
 import os
 import random
 import subprocess
@@ -19,6 +20,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+import newscomm_device
+import newscomm_shared
 from benchmarks import playback_players as players
 from benchmarks.targets import Targets, heading, row
 from newscomm_device.player.messages import Key
@@ -191,6 +194,8 @@ def main() -> int:
     parser.add_argument("--recordings", type=int, default=50, help="on the box, in the starved run")
     args, targets = parser.parse_args(), Targets()
     players.make_news()
+    for package in (newscomm_device, newscomm_shared):
+        compileall.compile_dir(package.__path__[0], quiet=1)  # As an install does, but a checkout may not.
     if os.geteuid() == 0:
         os.nice(-15)  # For the sink and every player alike, so that other work disturbs them less.
     with tempfile.TemporaryDirectory() as name, NullSink(Path(name)) as sink, sink.recording() as tape:

@@ -95,6 +95,8 @@ class Ahead:
             first = new[0][0].copy()
             first[: len(tail)] += tail * FADE_OUT[: len(tail)]
             new[0] = first, new[0][1]
+            if len(old) > 1 and (start := old[0].gain) is not None and (end := old[1].gain) is not None:
+                self._mixer.gain.level = start + (end - start) * kept / len(old[0].plain)  # Mid-ramp.
             old[0].plain, old[0].mixed = old[0].plain[:kept], old[0].mixed[:kept]
             self._queue.append(old[0])
         self._end = frame
