@@ -59,7 +59,7 @@ def play(pi, *steps, fails=False, **settings):
     settings |= {f"card_{name}": str(pi / place) for name, place in places.items()}
     settings |= {"ansible_python_interpreter": sys.executable, "ansible_pipelining": True}
     settings |= {"card_idle_units": ["apt-daily.timer"]}
-    settings.setdefault("card_stamp", "this checkout")
+    settings |= {"card_stamp": "this checkout", "card_work_done": True}
     command = [Path(sys.executable).with_name("ansible-playbook"), "play.yml", "-i", "pi,", "-c", "local"]
     done = subprocess.run(
         [*command, "--skip-tags", "packages,reboot", "-e", json.dumps(settings)],

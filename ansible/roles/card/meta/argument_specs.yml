@@ -8,6 +8,9 @@ argument_specs:
         type: bool
         default: true
         description: Make the system read-only, if the card has a data area. False leaves it writable.
+      card_work_done:
+        type: bool
+        description: Whether the play succeeded. If not, the box is locked all the same, and the next run unlocks it.
   unlock:
     short_description: Make the system writable, unless it is up to date, and mount the data area
     options:

@@ -32,7 +32,7 @@
 - name: Record what the box was locked with
   ansible.builtin.copy:
     dest: "{{ card_stamp_file }}"
-    content: "{{ 'stale' if card_fleeting.stdout else card_stamp }}\n"
+    content: "{{ card_stamp if card_work_done | bool and not card_fleeting.stdout else 'stale' }}\n"
     mode: "0600"
 
 - name: Check that nothing will be lost
