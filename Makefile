@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-install test-arm bench soak
+.PHONY: setup demo test test-deploy test-install test-arm bench soak
 
 setup: .venv/.installed
 	@scripts/system-packages run
@@ -19,7 +19,13 @@ test: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd ansible && PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_INVENTORY=inventory.example.yml ansible-lint --offline
 	$(BIN)/pytest -n 2
+
+test-deploy: setup
+	@[ $$(id -u) = 0 ] || { echo 'This boots containers, so run it as root.' >&2; exit 1; }
+	@scripts/system-packages deploy
+	$(BIN)/pytest --exitfirst --verbose tests/deploy/story.py
 
 test-install: setup
 	scripts/check-installs

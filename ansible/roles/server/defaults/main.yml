@@ -1,0 +1,6 @@
+---
+server_admins: ["{{ ansible_user | default(lookup('env', 'USER'), true) | default('root', true) }}"]
+server_settings: {}
+server_console_password: ""
+server_packages: []
+server_python_packages: []

@@ -1,0 +1,5 @@
+---
+- name: Restart the server
+  ansible.builtin.systemd_service:
+    name: newscomm-server
+    state: restarted

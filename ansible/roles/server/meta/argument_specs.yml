@@ -1,0 +1,24 @@
+---
+argument_specs:
+  main:
+    short_description: Install the NewsComm server
+    options:
+      server_admins:
+        description: The users who may write to the watch folder.
+        type: list
+        elements: str
+      server_settings:
+        description: The contents of server.toml.
+        type: dict
+      server_console_password:
+        description: The web console's password.
+        type: str
+        no_log: true
+      server_packages:
+        description: More Debian packages.
+        type: list
+        elements: str
+      server_python_packages:
+        description: More Python packages.
+        type: list
+        elements: str
