@@ -15,7 +15,8 @@ from tests.running import attempt, eventually, json_lines, newscomm, started, to
 
 
 def found_at_s(excerpt, audio):
-    match = correlate(audio, excerpt, "valid", "fft")
+    energy = correlate(audio.astype(float) ** 2, np.ones(len(excerpt)), "valid", "fft")
+    match = correlate(audio, excerpt, "valid", "fft") / np.sqrt(energy + 1e-3)
     start = match.argmax()
     assert np.corrcoef(audio[start : start + len(excerpt)], excerpt)[0, 1] > 0.95
     return start / AUDIO_RATE
@@ -51,7 +52,7 @@ def test_a_bulletin_is_dropped_synced_skimmed_and_replaced(tmp_path, data):
         audio = soundfile.read(box.media / entry.files["audio"].name, dtype="float32")[0]
         output = soundfile.read(recorded, dtype="float32")[0]
         name = soundfile.read(box.media / entry.files["title"].name, dtype="float32")[0]
-        assert found_at_s(name[AUDIO_RATE // 2 : AUDIO_RATE], output) < 0.6
+        assert found_at_s(name[AUDIO_RATE // 2 : 2 * AUDIO_RATE], output) < 0.6
         half_a_second_on = output[int(10.5 * AUDIO_RATE) : int(11.5 * AUDIO_RATE)]
         assert abs(found_at_s(half_a_second_on, audio) - 0.5 - point_s) < 0.03
         assert abs(shown[1]["position_s"] - point_s) < 0.001

@@ -4,13 +4,14 @@ import logging
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from newscomm_server.intake.folders import watch_folders
 from newscomm_server.intake.notice import notice
 from newscomm_server.intake.watcher import Watcher
 from newscomm_server.library.database import Library
 from newscomm_server.manager.rounds import Manager
+from newscomm_server.web.process import Console
 from newscomm_server.work import jobs
 from newscomm_server.work.lanes import LANES, Lane
 from newscomm_shared.errors import NewsCommError
@@ -21,12 +22,14 @@ log = logging.getLogger(__name__)
 TICK_S = 0.25
 
 
-def run(library: Library, started: Callable[[], None]) -> None:
-    with _working(library, once=False) as tend:
-        started()
+def run(library: Library, started: Callable[[str], None]) -> None:
+    """`started` is given the console's address."""
+    with _working(library, once=False) as tend, closing(Console(library.home)) as console:
+        started(console.address)
         watchdog = Watchdog()
         while True:
             tend()
+            console.tend()
             watchdog.feed()
             time.sleep(TICK_S)
 

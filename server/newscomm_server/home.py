@@ -2,11 +2,12 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from newscomm_server.web.settings import ConsoleSettings
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.settings import load_settings
 from newscomm_shared.shapes import ShapeError
@@ -28,6 +29,12 @@ version = 1
 # keep_news_days = 7
 # keep_heard_days = 30
 # library_gb = 20
+
+# The web console. To reach it from other machines, listen on 0.0.0.0 and name a file that holds a password.
+# [console]
+# listen = "127.0.0.1"
+# port = 8990
+# password_file = "console-password"
 
 # More folders to watch. Repeat the table for each, below all the settings above.
 # [[watch]]
@@ -62,6 +69,7 @@ class Settings:
     keep_news_days: float = 7
     keep_heard_days: float = 30
     library_gb: float = 20.0
+    console: ConsoleSettings = field(default_factory=ConsoleSettings)
     watch: tuple[Watch, ...] = ()
 
     def __post_init__(self) -> None:

@@ -17,6 +17,8 @@ class Reach(NamedTuple):
 
 FINE = Reach(range_s=15.0, threshold=0.2)
 COARSE = Reach(range_s=240.0, threshold=0.7)
+REACTION_S = 1.0  # Sound moves on while the thumb finds the key.
+AGAIN_S = 5.0  # This soon after going back, back means the point before, so that it never sticks.
 SAME_PLACE_S = 0.05  # A position is rounded to a sample, so it can sit a hair off its point.
 
 _time_s = attrgetter("time_s")
@@ -40,6 +42,13 @@ def jump_back(structure: Structure, position_s: float, reach: Reach) -> float:
     if limit_s <= 0:
         behind.append(Point(0.0, 1.0))
     return _choose(behind, reach, limit_s)
+
+
+def back_from_s(position_s: float, landed_s: float, speed: float, *, again: bool) -> float:
+    """Return where a press of back counts from, given the last landing and whether that was a jump back."""
+    if (position_s - landed_s) / speed < (AGAIN_S if again else 1.5 * REACTION_S):
+        return min(landed_s, position_s)
+    return position_s - REACTION_S * speed
 
 
 def sentence_start_s(structure: Structure, position_s: float, range_s: float = FINE.range_s) -> float:

@@ -6,11 +6,18 @@ from typing import Literal
 from newscomm_device.player.history import LOUDEST
 from newscomm_device.player.messages import Cue, Key
 from newscomm_device.player.state import State, Undo
-from newscomm_shared.jumps import COARSE, FINE, Reach, jump_back, jump_forward, sentence_start_s
+from newscomm_shared.jumps import (
+    COARSE,
+    FINE,
+    REACTION_S,
+    Reach,
+    back_from_s,
+    jump_back,
+    jump_forward,
+    sentence_start_s,
+)
 from newscomm_shared.prompts import SPEEDS, speed_prompt
 
-REACTION_S = 1.0  # Sound moves on while the thumb finds the key.
-AGAIN_S = 5.0  # This soon after going back, back means the point before, so that it never sticks.
 UNDO_S = {"back": 3.0, "drop": 5.0}
 MOST_UNDOS = 50
 
@@ -95,10 +102,7 @@ def _restart(state: State) -> State:
 def _back(state: State, reach: Reach) -> State:
     if undos := _undos(state, "back"):
         return replace(_take_back(state, undos), came_back=True)
-    if state.into_take_s < (AGAIN_S if state.came_back else 1.5 * REACTION_S):
-        from_s = state.take_start_s
-    else:
-        from_s = state.position_s - REACTION_S * state.speed
+    from_s = back_from_s(state.position_s, state.take_start_s, state.speed, again=state.came_back)
     return replace(_land(state, jump_back(state.structure, from_s, reach)), came_back=True)
 
 

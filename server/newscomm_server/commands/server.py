@@ -45,7 +45,8 @@ def run(args: argparse.Namespace) -> None:
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with open_library(args) as library:
-        daemon.run(library, started=lambda: print(f"Watching {library.home.incoming}", flush=True))
+        watching = f"Watching {library.home.incoming}. The console is at"
+        daemon.run(library, started=lambda address: print(watching, address, flush=True))
 
 
 def scan(args: argparse.Namespace) -> None:
@@ -86,8 +87,8 @@ def status(args: argparse.Namespace) -> None:
     print(f"Library: {now.recordings} recordings, {now.stored_bytes / 1e9:.2f} of {limit_gb:g} GB")
     print(f"Queue: {now.waiting} waiting, {now.failed} failed")
     for job in now.work:
-        how = f"{job.progress:.0%}" if job.state == "working" else f"{job.state}: {job.reason}"
-        print(f"  {plain_text(job.name)} ({how})")
+        how = f"{job.doing}, {job.progress:.0%}" if job.state == "working" else f"{job.state}: {job.reason}"
+        print(f"  {job.name} ({how})")
     for box in now.boxes:
         synced = f"synced {ago(time.time() - box.synced)}" if box.synced else "never synced"
         plan = f"{box.planned} recordings, {box.hours:.1f} hours, {box.to_fetch} to fetch"

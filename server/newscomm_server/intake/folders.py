@@ -67,6 +67,10 @@ class WatchFolder(NamedTuple):
         return Source(f"{kind}/{name}", name, kind)
 
 
+def is_litter_name(folder: str, name: str) -> bool:
+    return bool(_LITTER_FOLDER.fullmatch(folder) or _LITTER_FILE.fullmatch(name))
+
+
 def watch_folders(home: Home) -> list[WatchFolder]:
     more = [WatchFolder(one.folder, one.kind, one.poll_s) for one in home.settings.watch]
     return [WatchFolder(home.incoming), *more]

@@ -21,6 +21,7 @@ class Library:
             raise NewsCommError(f"{home.root} has no library; run: newscomm server init --home {home.root}")
         self.home = home
         self.db = sqlite3.connect(home.database, timeout=60, isolation_level=None)
+        self.db.create_function("casefold", 1, str.casefold, deterministic=True)
         self.db.row_factory = sqlite3.Row
         try:
             self._migrate()

@@ -28,6 +28,14 @@ def all_sources(library: Library) -> list[sqlite3.Row]:
     return library.rows("SELECT * FROM sources ORDER BY name COLLATE NOCASE, id")
 
 
+def sources_with_counts(library: Library) -> list[sqlite3.Row]:
+    return library.rows(
+        """SELECT s.*, count(r.id) AS recordings, max(published) AS latest FROM sources s
+        LEFT JOIN recordings r ON source_id = s.id AND removed IS NULL GROUP BY s.id
+        HAVING recordings OR origin LIKE 'feed/%' ORDER BY name COLLATE NOCASE"""
+    )
+
+
 def find_source(library: Library, wanted: str) -> sqlite3.Row:
     """Find a source by its name, or by KIND/NAME or #ID where two share one."""
     sources = all_sources(library)

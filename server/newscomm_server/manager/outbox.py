@@ -1,5 +1,6 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
+import json
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,7 +12,7 @@ from newscomm_server.manager.plan import Pick, plan
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Entry, Toc
+from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Entry, Toc, files_in
 
 
 def published_toc(library: Library, box: str) -> Toc | None:
@@ -42,11 +43,17 @@ def _toc(library: Library, box: str) -> Toc:
     chosen = plan(library, box)
     picks = chosen.picks.values()
     with library.transaction():
-        library.run("UPDATE boxes SET reasons = ? WHERE name = ?", chosen.reasons(), box)
         for pick in picks:
             if pick.standing.row["removed"] == "room":
                 bring_back(library, pick.standing.id)
         entries = tuple(_entry(library, pick) for pick in picks if pick.files)
+        laid_out = {
+            "reasons": chosen.reasons(),
+            "planned": json.dumps([entry.id for entry in entries]),
+            "planned_bytes": sum(file.size for file in files_in(entries)),
+            "planned_s": sum(entry.duration_s for entry in entries),
+        }
+        library.update("boxes", "name", box, laid_out)
         return Toc(
             library=library.value("SELECT id FROM library"),
             generation=library.value("SELECT generation FROM boxes WHERE name = ?", box),

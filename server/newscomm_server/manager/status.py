@@ -9,9 +9,10 @@ from pathlib import Path
 from statistics import median
 
 from newscomm_server.feeds.listing import troubles
+from newscomm_server.intake.titles import plain_text
 from newscomm_server.library.database import Library
-from newscomm_server.manager.outbox import published_toc
 from newscomm_server.manager.retention import stored_bytes
+from newscomm_server.work.jobs import STAGES
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
 
@@ -21,7 +22,7 @@ QUIET_AFTER_GAPS, QUIET_AT_LEAST_S = 3, 6 * 3600
 @dataclass(frozen=True)
 class Work:
     id: int
-    stage: str
+    doing: str
     name: str
     state: str
     progress: float
@@ -86,34 +87,40 @@ def _is_running(library: Library) -> bool:
 
 _NOTABLE = """FROM jobs j LEFT JOIN files f ON stage = 'take' AND f.id = subject
     LEFT JOIN recordings r ON r.id = subject
+    LEFT JOIN episodes e ON stage IN ('download', 'take-episode') AND e.id = subject
+    LEFT JOIN feeds ON stage = 'poll' AND feeds.id = subject LEFT JOIN sources s ON s.id = feeds.source_id
     WHERE state IN ('working', 'waiting', 'failed') AND (state = 'working' OR reason NOT NULL)
     AND coalesce(f.present, 1)"""
 
 
 def _work(library: Library) -> list[Work]:
     rows = library.rows(
-        f"""SELECT j.id, stage, f.path, r.title, state, progress, reason {_NOTABLE}
+        f"""SELECT j.id, stage, f.path, coalesce(r.title, e.title, s.name), state, progress, reason {_NOTABLE}
         ORDER BY state != 'working', j.id DESC LIMIT 20"""
     )
     return [
-        Work(key, stage, Path(os.fsdecode(path)).name if path else title or stage, *rest)
+        Work(
+            key,
+            STAGES[stage].doing,
+            plain_text(Path(os.fsdecode(path)).name) if path else title or "Titles",
+            *rest,
+        )
         for key, stage, path, title, *rest in rows
     ]
 
 
 def box_status(library: Library, name: str) -> BoxStatus:
     box = library.rows("SELECT * FROM boxes WHERE name = ?", name)[0]
-    toc, holding = published_toc(library, name), set(json.loads(box["holding"]))
-    entries = toc.entries if toc else ()
+    planned = set(json.loads(box["planned"]))
     return BoxStatus(
         name=name,
         synced=box["synced"],
         free_bytes=box["free_bytes"],
         budget_mb=box["budget_mb"],
-        planned_bytes=sum(file.size for entry in entries for file in entry.files.values()),
-        planned=len(entries),
-        hours=sum(entry.duration_s for entry in entries) / 3600,
-        to_fetch=sum(entry.id not in holding for entry in entries),
+        planned_bytes=box["planned_bytes"],
+        planned=len(planned),
+        hours=box["planned_s"] / 3600,
+        to_fetch=len(planned - set(json.loads(box["holding"]))),
         problem=box["problem"],
     )
 

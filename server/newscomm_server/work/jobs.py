@@ -26,14 +26,15 @@ class Stage(NamedTuple):
     name: str
     version: int
     module: str
+    doing: str
 
 
-TAKE = Stage("take", 1, "newscomm_server.intake.take")
-SUMMARIZE = Stage("summarize", 1, "newscomm_server.work.summarize")
-SPEAK = Stage("speak", 1, "newscomm_server.work.speak")
-POLL = Stage("poll", 1, "newscomm_server.feeds.poll")
-DOWNLOAD = Stage("download", 1, "newscomm_server.feeds.download")
-TAKE_EPISODE = Stage("take-episode", 1, "newscomm_server.feeds.take")
+TAKE = Stage("take", 1, "newscomm_server.intake.take", "analysing")
+SUMMARIZE = Stage("summarize", 1, "newscomm_server.work.summarize", "summarizing")
+SPEAK = Stage("speak", 1, "newscomm_server.work.speak", "speaking titles")
+POLL = Stage("poll", 1, "newscomm_server.feeds.poll", "reading the feed")
+DOWNLOAD = Stage("download", 1, "newscomm_server.feeds.download", "downloading")
+TAKE_EPISODE = Stage("take-episode", 1, "newscomm_server.feeds.take", "analysing")
 STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)}
 
 
@@ -52,6 +53,14 @@ def enqueue(
     library.run(
         "REPLACE INTO jobs (stage, subject, version, priority, rank, due) VALUES (?, ?, ?, ?, ?, ?)",
         *(stage.name, str(subject), stage.version, priority, rank, time.time() + delay_s),
+    )
+
+
+def retry(library: Library, job_id: int) -> None:
+    library.run(
+        """UPDATE jobs SET state = 'waiting', attempts = 0, due = 0, reason = NULL
+        WHERE id = ? AND state IN ('waiting', 'failed')""",
+        job_id,
     )
 
 

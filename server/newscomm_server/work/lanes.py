@@ -2,12 +2,11 @@
 
 import shutil
 import signal
-import subprocess
-import sys
 from itertools import pairwise
 
 from newscomm_server.library.database import Library
 from newscomm_server.work import jobs
+from newscomm_server.work.child import Child
 from newscomm_server.work.jobs import Priority
 from newscomm_server.work.worker import STALL_S
 
@@ -15,27 +14,24 @@ from newscomm_server.work.worker import STALL_S
 # or a slow download.
 LANES = tuple(range(first, stop) for first, stop in pairwise((*Priority, 100)))
 CRASHES_ALLOWED = 3
-_WORKER = "import sys; from newscomm_server.work.worker import main; main(*sys.argv[1:])"
 
 
 class Lane:
     def __init__(self, library: Library, priorities: range) -> None:
         self._library, self._priorities = library, priorities
-        self._worker: subprocess.Popen[bytes] | None = None
+        self._worker: Child | None = None
 
     def tend(self) -> None:
-        if self._worker and self._worker.poll() is not None:
-            self._account_for(self._worker.returncode)
+        if self._worker and self._worker.exit_code is not None:
+            self._account_for(self._worker.exit_code)
             self.stop()
         if not self._worker and jobs.is_any_due(self._library, self._priorities):
             lane = (self._library.home.root, self._priorities.start, self._priorities.stop)
-            command = [sys.executable, "-P", "-c", _WORKER, *map(str, lane)]
-            self._worker = subprocess.Popen(command, stdin=subprocess.PIPE)
+            self._worker = Child("newscomm_server.work.worker", *lane)
 
     def stop(self) -> None:
         if self._worker:
-            with self._worker:
-                self._worker.kill()
+            self._worker.stop()
             self._worker = None
 
     def _account_for(self, exit_code: int) -> None:

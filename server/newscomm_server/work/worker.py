@@ -3,8 +3,6 @@
 import logging
 import os
 import signal
-import sys
-import threading
 import time
 from dataclasses import dataclass
 from importlib import import_module
@@ -14,6 +12,7 @@ from tempfile import TemporaryDirectory
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.work import jobs
+from newscomm_server.work.child import follow_parent
 from newscomm_shared.errors import NewsCommError
 
 log = logging.getLogger("newscomm_server.work")
@@ -64,16 +63,8 @@ def work_through(library: Library, priorities: range) -> None:
             jobs.finish(library, job)
 
 
-def _end_with_daemon() -> None:
-    os.read(sys.stdin.fileno(), 1)  # The daemon holds this pipe open, however it dies.
-    os._exit(1)
-
-
 def main(root: str, first: str, stop: str) -> None:
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("newscomm_server").setLevel(logging.INFO)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_daemon, daemon=True).start()
+    follow_parent()
     os.nice(int(first))  # News, at priority 0, gets the processor first.
     with Library(Home(Path(root))) as library:
         work_through(library, range(int(first), int(stop)))

@@ -79,7 +79,11 @@ CREATE TABLE boxes (
     budget_mb INTEGER NOT NULL DEFAULT 4000,
     hours_ahead REAL NOT NULL DEFAULT 20,
     shared INTEGER NOT NULL DEFAULT 0,
-    reasons TEXT NOT NULL DEFAULT '{}',  -- for its outbox as last laid out
+    -- Of its outbox as last laid out.
+    reasons TEXT NOT NULL DEFAULT '{}',
+    planned TEXT NOT NULL DEFAULT '[]',
+    planned_bytes INTEGER NOT NULL DEFAULT 0,
+    planned_s REAL NOT NULL DEFAULT 0,
     -- From its last usage.
     synced REAL,
     free_bytes INTEGER,

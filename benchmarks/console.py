@@ -1,0 +1,101 @@
+"""The console with 20,000 recordings and 20 boxes, while the server analyses two hours of news.
+
+python -m benchmarks.console
+"""
+
+import random
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
+
+from benchmarks import big_library
+from benchmarks.places import DATA
+from benchmarks.targets import Targets, heading, row
+from newscomm_server.library import media
+from newscomm_server.library.database import Library
+from newscomm_shared.structure import Point, Span, Structure, Turn
+from tests.browser import address_of, chromium
+from tests.running import eventually, started
+
+LONG = f"{15_000:016x}"
+PAGES = [
+    "",
+    "library",
+    "library?q=part+5",
+    "library?q=nothing",
+    "sources/150",
+    "boxes/box7",
+    "add",
+    f"recordings/{LONG}",
+]
+
+
+def make_ten_hours(library: Library) -> None:
+    """A pause every 2 s and a turn every 8, among 60 voices: busier than real talk."""
+    chance = random.Random(1)
+    structure = Structure(
+        duration_s=36_000,
+        points=tuple(Point(time_s + 0.3, round(chance.random() ** 8, 3)) for time_s in range(0, 36_000, 2)),
+        pauses=tuple(Span(time_s, time_s + 0.4) for time_s in range(0, 36_000, 2)),
+        turns=tuple(Turn(time_s, time_s + 7.6, f"S{chance.randrange(60)}") for time_s in range(0, 36_000, 8)),
+    )
+    structure.save(draft := library.home.root / "long.json")
+    media.attach(library, LONG, {"structure": media.store(library, draft)})
+
+
+def fetch_ms(url: str) -> float:
+    started_s = time.monotonic()
+    urlopen(url).read()
+    return (time.monotonic() - started_s) * 1000
+
+
+def main() -> int:
+    targets = Targets()
+    with TemporaryDirectory() as scratch, Library(big_library.build(Path(scratch, "home"))) as library:
+        make_ten_hours(library)
+        hour = Path(scratch, "hour.mp3")
+        subprocess.run(
+            [
+                "ffmpeg",
+                "-v",
+                "fatal",
+                "-stream_loop",
+                "14",
+                "-i",
+                DATA / "newscasts/hard2.mp3",
+                "-c",
+                "copy",
+                hour,
+            ],
+            check=True,
+        )
+        with started("server", "run", "--home", library.home.root) as daemon, chromium() as browser:
+            address, page = address_of(daemon), browser.new_page()
+            for path in PAGES:  # The first request compiles a page's template.
+                fetch_ms(address + path)
+            shutil.move(hour, library.home.incoming / "radio")
+            analysing = "SELECT 1 FROM jobs WHERE state = 'working' AND progress > 0.1"
+            eventually(lambda: library.row(analysing))
+            heading("Page", "Median ms", "Worst of 10")
+            for path in PAGES:
+                times_ms = [fetch_ms(address + path) for _ in range(10)]
+                row(f"/{path}", f"{median(times_ms):.0f}", f"{max(times_ms):.0f}")
+                targets.check(max(times_ms) < 200, f"/{path} within 200 ms")
+            page.goto(address)
+            page.goto(f"{address}recordings/{LONG}")
+            page.wait_for_selector("#player[data-ready]")
+            drawn_ms = page.evaluate("performance.now()")
+            targets.check(
+                drawn_ms < 1000, f"a 10-hour timeline is drawn after {drawn_ms:.0f} ms, within 1000"
+            )
+            targets.check(bool(library.row(analysing)), "analysis ran throughout")
+    return targets.report()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The web console. It calls the same functions as the command line."""

@@ -1,0 +1,89 @@
+// The recording page's sound and keys. The server decides where a jump lands.
+import { Timeline, clock } from "./timeline.js";
+
+const card = document.getElementById("player");
+const [audio, view, play, speed, problem] = ["audio", ".timeline", "#play", "#speed", "[role=alert]"].map((one) => card.querySelector(one));
+const listenings = Object.values(JSON.parse(card.dataset.listenings));
+const thresholds = JSON.parse(card.dataset.thresholds);
+const structure = await (await fetch(card.dataset.structure)).json();
+const timeline = new Timeline(view, structure, listenings, thresholds);
+let landing = { at: 0, back: false };
+let presses = Promise.resolve();
+
+function complain(text) {
+  Object.assign(problem, { textContent: text, hidden: false });
+}
+
+function seek(at, back = false) {
+  landing = { at, back };
+  audio.currentTime = at;
+  showPosition();
+}
+
+function playFrom(at) {
+  seek(at);
+  audio.play().catch(() => {}); // A browser may want a press first.
+}
+
+function showPosition() {
+  const text = `${clock(audio.currentTime)} of ${clock(structure.duration_s)}`;
+  document.getElementById("clock").textContent = text;
+  Object.assign(view, { ariaValueMax: structure.duration_s, ariaValueNow: audio.currentTime });
+  // A screen reader would talk over the recording.
+  if (audio.paused || audio.seeking) view.ariaValueText = text;
+  timeline.moveTo(audio.currentTime);
+}
+
+// Quick presses add up, so each waits for the one before.
+function jump(address) {
+  presses = presses.then(async () => {
+    const url = new URL(address, location);
+    const query = { at: audio.currentTime, landed: landing.at, speed: audio.playbackRate, ...(landing.back && { again: 1 }) };
+    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+    seek((await (await fetch(url)).json()).time_s, url.pathname.endsWith("back"));
+  }).catch(() => complain("The server is not answering."));
+}
+
+function listPlaces() {
+  const stories = structure.points.filter(([, salience]) => salience >= thresholds.coarse).map(([at]) => [at, ""]);
+  const bookmarks = listenings.flatMap((one) => one.bookmarks_s).map((at) => [at, "Bookmark"]);
+  const places = [...(structure.chapters.length ? structure.chapters : stories), ...bookmarks].sort((a, b) => a[0] - b[0]);
+  const button = ([at, name]) =>
+    Object.assign(document.createElement("button"), { textContent: `${clock(at)} ${name}`, onclick: () => playFrom(at) });
+  document.querySelector(".places").append(...places.map(button));
+  document.getElementById("places").hidden = !places.length;
+}
+
+function followAddress() {
+  const at = Number(location.hash.match(/^#t=([\d.]+)$/)?.[1]);
+  if (at >= 0) playFrom(at);
+}
+
+for (const button of card.querySelectorAll("[data-jump]")) button.onclick = () => jump(button.dataset.jump);
+for (const button of card.querySelectorAll("[data-zoom]")) button.onclick = () => timeline.zoom(Number(button.dataset.zoom));
+play.onclick = () => (audio.paused ? audio.play() : audio.pause());
+audio.onplay = audio.onpause = () => (play.textContent = audio.paused ? "Play" : "Pause");
+audio.ontimeupdate = showPosition;
+audio.onerror = () => complain("This browser cannot play the recording. It needs Ogg Opus.");
+speed.oninput = () => (speed.nextElementSibling.value = `${(audio.playbackRate = Number(speed.value)).toFixed(2)}×`);
+timeline.canvas.onclick = (event) => playFrom(timeline.timeAt(event));
+view.onwheel = (event) => {
+  if (!event.ctrlKey) return;
+  event.preventDefault();
+  timeline.zoom(2 ** (-event.deltaY / 200), timeline.timeAt(event));
+};
+document.onkeydown = (event) => {
+  const key = { " ": "Space", "=": "+" }[event.key] ?? event.key;
+  const taken = event.target.closest(key === "Space" ? "input, select, button, summary" : "input, select");
+  const button = [...card.querySelectorAll("button")].find((one) => one.ariaKeyShortcuts === key);
+  if (!button || taken || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  button.click();
+};
+window.onhashchange = followAddress;
+
+speed.oninput();
+showPosition();
+listPlaces();
+followAddress();
+card.dataset.ready = "";
