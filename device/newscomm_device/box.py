@@ -29,6 +29,7 @@ from newscomm_device.player.state import State
 from newscomm_device.shelf import Shelf, load_shelf
 from newscomm_device.sync.status import load_status
 from newscomm_shared.errors import FormatError
+from newscomm_shared.marks import Marks
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Entry
 
@@ -114,10 +115,18 @@ class Box:
 
     def _read_structure(self, entry: Entry) -> Loaded:
         try:
-            return Loaded(Structure.load(self._home.media / entry.files["structure"].name))
+            marks = (
+                Marks.load(self._home.media / file.name) if (file := entry.files.get("marks")) else Marks()
+            )
+        except (FormatError, OSError) as error:
+            log.warning("Cannot read the bleeps and mentions of %r: %s", entry.title, error)
+            return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=None)
+        try:
+            structure = Structure.load(self._home.media / entry.files["structure"].name)
+            return Loaded(marks.added_to(structure), bleeps=marks.bleeps)
         except (FormatError, OSError) as error:
             log.warning("Jumps in %r go by the clock: %s", entry.title, error)
-            return Loaded(Structure(duration_s=entry.duration_s), damaged=True)
+            return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=marks.bleeps)
 
 
 class _Watched:

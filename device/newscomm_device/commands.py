@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     simulator = add_command(commands, "simulate", simulate, side="device")
     simulator.add_argument("--keys", help='press these and exit, such as "wait:2 coarse-forward"')
     simulator.add_argument("--record", type=Path, metavar="OUT.wav", help="write the sound to this file")
+    simulator.add_argument("--caption", default="", help="a line to show under the display")
 
 
 def init(args: Namespace) -> None:
@@ -104,7 +105,7 @@ def list_recordings(args: Namespace) -> None:
     _settings(home)
     shelf = load_shelf(home)
     history = Journal(home).history.taking_up(shelf)
-    for entry in shelf.entries:
+    for entry in filter(shelf.allows, shelf.entries):
         listening = history.of(entry.id)
         if args.json:
             print_json(
@@ -120,6 +121,8 @@ def list_recordings(args: Namespace) -> None:
             marks = [listening.verdict] * (listening.verdict != "none") + ["kept"] * listening.kept
             place = f"{clock(listening.position_s)} of {clock(entry.duration_s)}"
             print(f"{place:>18}  {entry.source}: {entry.title}", *(f"({mark})" for mark in marks))
+    if (held := sum(not shelf.allows(entry) for entry in shelf.entries)) and not args.json:
+        print(f"{held} held back until the server has checked them against the bleep list.")
     if not (shelf.entries or args.json):
         print("The box is empty. `newscomm device sync` fetches recordings.")
 
@@ -140,7 +143,7 @@ def simulate(args: Namespace) -> None:
         from newscomm_device.simulator.terminal import interact
 
         with on_the_bench(home, args.record, settings.display.backlight_s) as bench:
-            interact(bench, home, settings.audio)
+            interact(bench, home, settings.audio, args.caption)
     else:
         raise NewsCommError('the simulator needs a terminal, or a script such as --keys "wait:2 next"')
 

@@ -128,9 +128,9 @@ version = 1
 # timeout_s = {SyncSettings.timeout_s}
 
 [audio]
-# Part of a name from `python -m sounddevice`. Without it, the system's default card plays.
+# Part of a name from `python -m sounddevice`. Without it, a sound server or the default card plays.
 # device = "USB"
-# More rides out a busy processor; less answers a press sooner.
+# When there is no sound server, more rides out a busy processor; less answers a press sooner.
 # latency_s = {AudioSettings.latency_s}
 
 [display]

@@ -11,7 +11,7 @@ from scipy.signal import windows
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.tape import Floats
 from newscomm_shared.jumps import COARSE
-from newscomm_shared.structure import Point, Span, Structure, Turn
+from newscomm_shared.structure import Excerpt, Point, Span, Structure, Turn
 from newscomm_shared.toc import AUDIO_RATE
 
 _FADE_S = 0.03
@@ -30,6 +30,7 @@ def splice(
     points: list[Point] = []
     pauses: list[Span] = []
     turns: list[Turn] = []
+    excerpts: list[Excerpt] = []
     written = 0
     for passage in passages:
         if written:
@@ -37,12 +38,17 @@ def splice(
             written += _frame(_SEPARATOR_S)
             points.append(Point(round(written / AUDIO_RATE, 3), 1))
         part = _excerpt(whole, passage, written / AUDIO_RATE)
+        excerpts.append(Excerpt(written / AUDIO_RATE, *passage))
         points += part.points
         pauses += part.pauses
         turns += part.turns
         written += _frame(passage.end_s) - _frame(passage.start_s)
     return Structure(
-        duration_s=written / AUDIO_RATE, points=tuple(points), pauses=tuple(pauses), turns=tuple(turns)
+        duration_s=written / AUDIO_RATE,
+        points=tuple(points),
+        pauses=tuple(pauses),
+        turns=tuple(turns),
+        excerpts=tuple(excerpts),
     )
 
 

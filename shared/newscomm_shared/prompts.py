@@ -16,6 +16,7 @@ PROMPTS = {
     "marked": "Marked.",
     "bulletin": "A new bulletin is next.",
     "damaged": "Skipping a damaged recording.",
+    "holding": "Some recordings are held back until they have been checked.",
     "card-full": "The memory card is full. Your place may be lost.",
     "card-fault": "The memory card cannot be written. Your place may be lost.",
     **{speed_prompt(speed): "Normal speed." if speed == 1 else f"Speed {speed:g}." for speed in SPEEDS},

@@ -34,6 +34,14 @@ class Chapter(NamedTuple):
     title: str
 
 
+class Excerpt(NamedTuple):
+    """At `at_s`, a summary plays this stretch of the whole."""
+
+    at_s: float
+    start_s: float
+    end_s: float
+
+
 class Point(NamedTuple):
     """A place to land. Salience runs from 0 (a breath) to 1 (surely a new story)."""
 
@@ -51,6 +59,7 @@ class Structure(Document):
     silences: tuple[Span, ...] = ()  # The long pauses, or their parts, with no music or other sound.
     turns: tuple[Turn, ...] = ()
     chapters: tuple[Chapter, ...] = ()
+    excerpts: tuple[Excerpt, ...] = ()
 
     def __post_init__(self) -> None:
         times_s = [0, *(point.time_s for point in self.points), self.duration_s]

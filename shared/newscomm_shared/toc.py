@@ -46,15 +46,24 @@ class Entry:
     files: dict[str, MediaFile]
     speed: float = 1.0
     shorten_pauses: bool = False
+    checked: str = ""  # The bleep list for which its marks were made.
 
     def __post_init__(self) -> None:
         if not self.files.keys() >= {"audio", "structure"}:
             raise ShapeError("must list audio and structure", "files")
+        if self.checked and "marks" not in self.files:
+            raise ShapeError("must list the marks of a checked recording", "files")
 
     @property
     def structure_key(self) -> object:
         """Changes when a player must read the structure afresh. A late spoken title does not change it."""
-        return self.id, self.files["audio"], self.files["structure"], self.shorten_pauses
+        return (
+            self.id,
+            self.files["audio"],
+            self.files["structure"],
+            self.files.get("marks"),
+            self.shorten_pauses,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,11 +73,15 @@ class Toc(Document):
     library: str
     generation: int
     entries: tuple[Entry, ...] = ()
+    bleep_list: str = ""  # If there is one, the box plays only what has been checked against it.
     prompts: dict[str, MediaFile] = field(default_factory=dict)
     # What the server knows of these entries, and the highest counter it has seen from this box:
     # a reflashed or restored card takes up from both.
     usage: dict[str, Listening] = field(default_factory=dict)
     counter: int = 0
+
+    def allows(self, entry: Entry) -> bool:
+        return self.bleep_list in ("", entry.checked)
 
     @property
     def files(self) -> set[MediaFile]:

@@ -104,7 +104,7 @@ def _take(media: Path, play: Play) -> Take:
     if not (entry := play.entry):
         yield np.zeros(BLOCK_FRAMES, np.float32), Heard(play.take, play.position_s, "ended")
         return
-    with closing(Track(media / entry.files["audio"].name, play.position_s, play.skips)) as track:
+    with closing(Track(media / entry.files["audio"].name, play.position_s, play.skips, play.bleeps)) as track:
         for block, follows in stretched(track, play.speed):
             position_s = track.source_s(follows)
             if track.ends_before(follows):

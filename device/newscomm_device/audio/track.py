@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from newscomm_device.audio.bleep import bleep
 from newscomm_shared.structure import Span
 from newscomm_shared.toc import AUDIO_RATE
 
@@ -27,7 +28,10 @@ class Track:
     overflow on a 32-bit Pi.
     """
 
-    def __init__(self, path: Path, start_s: float = 0.0, skips: Sequence[Span] = ()) -> None:
+    def __init__(
+        self, path: Path, start_s: float = 0.0, skips: Sequence[Span] = (), bleeps: Sequence[Span] = ()
+    ) -> None:
+        self._bleeps = bleeps
         self.fault = ""
         self._ahead: Samples = np.zeros(0, np.float32)
         self._first = 0  # The frame at the head of `_ahead`.
@@ -88,7 +92,7 @@ class Track:
         self._joins.append((self._decoded, start))
         for frame in range(start, stop, DECODE_FRAMES):
             more = file.read(min(DECODE_FRAMES, stop - frame), dtype="float32")
-            # A span that replaces samples, rather than removing them, belongs here: `more` starts at `frame`.
+            bleep(more, frame, self._bleeps)
             if frame == start:
                 more[:FADE_FRAMES] *= FADE_OUT[::-1][: len(more)]
             self._ahead = np.concatenate((self._ahead, more))

@@ -85,13 +85,17 @@ def _sound(state: State) -> Play | Hush:
     prompts = tuple(file.name for name in state.saying if (file := files.get(name)))
     if not (entry or prompts):
         return Hush()
-    return Play(state.take, entry, state.position_s, prompts, state.speed, state.skips)
+    return Play(state.take, entry, state.position_s, prompts, state.speed, state.skips, state.bleeps)
 
 
 def _open(state: State, loaded: Loaded) -> State:
     """Coming back to a recording never starts inside a word. After power on, the whole sentence is heard."""
     assert state.current
-    state = replace(state, structure=loaded.structure, skips=skips_for(state.current, loaded.structure))
+    if loaded.bleeps is None:
+        skipped = state.skipping_damage()
+        return replace(skipped, current=None) if skipped.mode == "waiting" else skipped
+    skips = skips_for(state.current, loaded.structure)
+    state = replace(state, structure=loaded.structure, skips=skips, bleeps=loaded.bleeps)
     if loaded.damaged:
         state = state.reporting_damage()
     if state.came_back or state.at_end:
@@ -109,7 +113,7 @@ def _hear(state: State, heard: Heard) -> State:
         state = replace(state, saying=())
     if state.mode != "playing" or state.current is None:
         return state
-    recording, position_s = state.current.id, min(heard.position_s, state.duration_s)
+    position_s = min(heard.position_s, state.duration_s)
     if position_s > state.position_s:
         spans = join_spans((*state.listening.heard, Span(round(state.position_s, 2), round(position_s, 2))))
         state = state.noting(position_s=position_s, heard=spans)
@@ -117,5 +121,4 @@ def _hear(state: State, heard: Heard) -> State:
         return state.finishing() if state.at_end else state
     if heard.status == "ended" and position_s > state.duration_s - SHORTFALL_S:
         return state.finishing()
-    state = replace(state.reporting_damage(), damaged=state.damaged | {recording})
-    return state.moving_on().first_saying("damaged", "Damaged: skipped")
+    return state.skipping_damage()

@@ -61,6 +61,7 @@ class Shelved:
 class Loaded:
     structure: Structure
     damaged: bool = False  # Then it is only a stand-in, with no points.
+    bleeps: tuple[Span, ...] | None = ()  # None if they cannot be read, and then it must not play.
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Play:
     prompts: tuple[str, ...] = ()  # Names of media files, spoken at normal speed.
     speed: float = 1.0
     skips: tuple[Span, ...] = ()  # In order. Source time that is passed over.
+    bleeps: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,37 @@ from newscomm_device.shelf import Shelf
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:
-    state = replace(
-        state, entries=shelf.entries, prompts=shelf.prompts, history=state.history.taking_up(shelf)
+    return _telling_of_held(_resume(_stocked(state, shelf), last_id))
+
+
+def restock(before: State, shelf: Shelf) -> State:
+    after = _restock(before, shelf)
+    if before.held_back or not after.held_back or after.mode == "paused":
+        return after
+    return _telling_of_held(after.from_the_sentence().cut(say=after.saying))
+
+
+def _stocked(state: State, shelf: Shelf) -> State:
+    entries = tuple(filter(shelf.allows, shelf.entries))
+    return replace(
+        state,
+        entries=entries,
+        held_back=len(shelf.entries) - len(entries),
+        prompts=shelf.prompts,
+        history=state.history.taking_up(shelf, in_use=[state.current.id] if state.current else []),
+        damaged=frozenset(),  # Sync may have mended them.
     )
-    for entry in shelf.entries:
+
+
+def _telling_of_held(state: State) -> State:
+    if not state.held_back:
+        return state
+    state = replace(state, notice=f"{state.held_back} held back")
+    return state if "holding" in state.saying else state.first_saying("holding")
+
+
+def _resume(state: State, last_id: str) -> State:
+    for entry in state.entries:
         listening = state.history.of(entry.id)
         unfinished = listening.position_s < entry.duration_s and listening.verdict != "dropped"
         if entry.id == last_id and unfinished and not state.is_stale(entry):
@@ -20,21 +47,15 @@ def resume(state: State, shelf: Shelf, last_id: str) -> State:
     return state.moving_on()
 
 
-def restock(before: State, shelf: Shelf) -> State:
-    playing, known = before.current, {entry.id for entry in before.entries}
-    arrivals = sum(entry.id not in known for entry in shelf.entries)
+def _restock(before: State, shelf: Shelf) -> State:
+    state, playing, known = _stocked(before, shelf), before.current, {entry.id for entry in before.entries}
+    arrivals = sum(entry.id not in known for entry in state.entries)
     # A recording that leaves the shelf plays on, because sync spares its files.
-    spared = None if before.mode == "waiting" else playing
-    current = next((entry for entry in shelf.entries if playing and entry.id == playing.id), spared)
-    state = replace(
-        before,
-        entries=shelf.entries,
-        prompts=shelf.prompts,
-        current=current,
-        history=before.history.taking_up(shelf, in_use=[current.id] if current else []),
-        damaged=frozenset(),  # Sync may have mended them.
-        notice=f"{arrivals} new" if arrivals else "",
-    )
+    spared = playing if playing and before.mode != "waiting" and shelf.allows(playing) else None
+    current = next((entry for entry in state.entries if playing and entry.id == playing.id), spared)
+    state = replace(state, current=current, notice=f"{arrivals} new" if arrivals else "")
+    if not current and state.mode != "waiting":  # The bleep list has changed under it.
+        return state.moving_on()
     if state.mode == "waiting":
         # Start from the top of the shelf, where the news is.
         started = replace(state, current=None).moving_on()

@@ -33,6 +33,8 @@ class State:
     current: Entry | None = None
     structure: Structure = field(default_factory=lambda: Structure(duration_s=0))
     skips: tuple[Span, ...] = ()
+    bleeps: tuple[Span, ...] = ()
+    held_back: int = 0  # Recordings that await their check against the bleep list.
     mode: Mode = "waiting"
     up_next: tuple[str, ...] = ()  # Ids that play before the shelf's order goes on.
     damaged: frozenset[str] = frozenset()
@@ -135,7 +137,12 @@ class State:
         """Go to the next recording that is neither heard nor dropped, or wait for one."""
         if entry := next(self.unheard(), None):
             return self.choosing(entry, "paused" if self.mode == "paused" else "playing")
-        return self.cut("waiting", say=("nothing-new",))
+        return self.cut("waiting", say=("nothing-new", "holding") if self.held_back else ("nothing-new",))
+
+    def skipping_damage(self) -> "State":
+        assert self.current
+        state = replace(self.reporting_damage(), damaged=self.damaged | {self.current.id})
+        return state.moving_on().first_saying("damaged", "Damaged: skipped")
 
     def finishing(self) -> "State":
         verdict = "dropped" if self.listening.verdict == "dropped" else "heard"

@@ -59,9 +59,11 @@ class Messages(logging.Handler):
         self.lines.append(self.format(record))
 
 
-def interact(bench: Bench, home: Home, audio: AudioSettings) -> None:
+def interact(bench: Bench, home: Home, audio: AudioSettings, caption: str = "") -> None:
     root, messages = logging.getLogger(), Messages()
     usual, root.handlers = root.handlers, [messages]
+    if caption:
+        log.info("%s", caption)
     try:
         with closing(Speaker(bench.box.renderer, audio, mime=True, tap=bench.record)):
             curses.wrapper(_loop, bench, home, messages)

@@ -129,6 +129,11 @@ class _Exchange:
         # A cut-off sync can leave whole files that the shelf does not list yet.
         unlisted = [file for file in toc.files if file.name not in self.held]
         self.held |= {file.name for file in unlisted if _is_intact(self.home.media, file)}
+        if toc.bleep_list != self.shelf.bleep_list:
+            # A changed list takes effect together with the small files that let the recordings play on.
+            begun = (entry for entry in toc.entries if entry.files["audio"].name in self.held)
+            with suppress(NewsCommError):  # Without them it still takes effect, by holding recordings back.
+                self.fetch_files({file for file in files_in(begun) if file.name not in self.held})
         self.shelve(toc)
         # The prompts are tiny, and ride with the first batch.
         for batch in [*batches(toc, self.held), []]:

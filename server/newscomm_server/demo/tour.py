@@ -28,10 +28,15 @@ def run(folder: Path, audio: Path | None) -> None:
 
         record_into(server / "incoming")
     with _serving(server) as daemon:
+        assert daemon.stdout
+        console = f"The server's console is at {daemon.stdout.readline().decode().rpartition(' ')[2].strip()}"
+        print(console)
         _await_recordings(server, daemon)
         print(_newscomm("device", "sync", "--home", box))
         if sys.stdin.isatty() and sys.stdout.isatty():
-            subprocess.run([*NEWSCOMM, "device", "simulate", "--home", box], check=False)
+            subprocess.run(
+                [*NEWSCOMM, "device", "simulate", "--home", box, "--caption", console], check=False
+            )
         else:
             _show_tour(box)
 
@@ -67,8 +72,6 @@ def _serving(server: Path) -> Iterator[subprocess.Popen[bytes]]:
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as daemon,
     ):
         try:
-            assert daemon.stdout
-            print(daemon.stdout.readline().decode().strip())
             yield daemon
         finally:
             daemon.terminate()

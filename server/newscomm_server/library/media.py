@@ -1,6 +1,6 @@
 """The immutable files that stages make and boxes fetch."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from newscomm_server.library.database import Library
@@ -9,6 +9,7 @@ from newscomm_shared.structure import Structure
 from newscomm_shared.toc import MediaFile
 
 SUMMARY_AUDIO, SUMMARY_STRUCTURE = SUMMARY_ROLES = ("summary-audio", "summary-structure")
+MARKS = "marks-"  # Begins the role of a file that was made for one set of a box's words.
 
 
 def store(library: Library, draft: Path) -> MediaFile:
@@ -42,10 +43,18 @@ def structure_of(library: Library, recording_id: str) -> Structure:
 
 
 def whole_files(library: Library, recording_id: str) -> dict[str, MediaFile]:
-    return {role: file for role, file in files_of(library, recording_id).items() if role not in SUMMARY_ROLES}
+    files = files_of(library, recording_id)
+    return {role: file for role, file in files.items() if not role.startswith(("summary-", MARKS))}
 
 
 def summary_files(library: Library, recording_id: str) -> dict[str, MediaFile]:
     """Return them by the roles that they have in a TOC, where a summary is a recording like any other."""
     files = files_of(library, recording_id)
     return {role.removeprefix("summary-"): files[role] for role in SUMMARY_ROLES if role in files}
+
+
+def keep_marks(library: Library, recording_id: str, roles: Collection[str]) -> None:
+    """Forget the marks that no box has a use for."""
+    for role in files_of(library, recording_id):
+        if role.startswith(MARKS) and role not in roles:
+            library.run("DELETE FROM media WHERE recording_id = ? AND role = ?", recording_id, role)

@@ -79,6 +79,9 @@ CREATE TABLE boxes (
     budget_mb INTEGER NOT NULL DEFAULT 4000,
     hours_ahead REAL NOT NULL DEFAULT 20,
     shared INTEGER NOT NULL DEFAULT 0,
+    bleep_words TEXT NOT NULL DEFAULT '[]',
+    bleep_english INTEGER NOT NULL DEFAULT 0,
+    interests TEXT NOT NULL DEFAULT '[]',
     -- Of its outbox as last laid out.
     reasons TEXT NOT NULL DEFAULT '{}',
     planned TEXT NOT NULL DEFAULT '[]',

@@ -1,0 +1,23 @@
+"""Where one box's words occur in one recording: those that it bleeps, and those that interest its listener."""
+
+from dataclasses import dataclass, replace
+
+from newscomm_shared.document import Document
+from newscomm_shared.structure import Point, Span, Structure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marks(Document):
+    FORMAT = "newscomm-marks"
+
+    bleeps: tuple[Span, ...] = ()  # In order, and not touching.
+    mentions_s: tuple[float, ...] = ()  # The starts of their sentences.
+
+    def added_to(self, structure: Structure) -> Structure:
+        """Return the structure with a point of full salience at each mention."""
+        if not self.mentions_s:
+            return structure
+        salience = dict(structure.points) | {
+            s: 1.0 for s in self.mentions_s if 0 <= s <= structure.duration_s
+        }
+        return replace(structure, points=tuple(Point(*point) for point in sorted(salience.items())))
