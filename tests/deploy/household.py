@@ -82,7 +82,6 @@ class Household:
         for model in ("onnx-community--pyannote-segmentation-3.0", "rhasspy--piper-voices"):
             name = f"models--{model}"
             shutil.copytree(Path(HF_HUB_CACHE, name), cache / "huggingface/hub" / name)
-        run("chmod", "-R", "a+rwX", cache)
 
     def _fake_hardware(self):
         self.car.write("/etc/asound.conf", self.sink.asoundrc.read_text())
@@ -112,6 +111,8 @@ class Household:
         env |= {
             "ANSIBLE_SSH_ARGS": "-oControlMaster=auto -oControlPersist=10",
             "ANSIBLE_HOME": str(self.folder),
+            # Another run has the same addresses, and must not share these connections.
+            "ANSIBLE_SSH_CONTROL_PATH_DIR": str(self.folder),
         }
         command = [Path(sys.executable).with_name("ansible-playbook"), playbook, *options]
         done = run(*self.network.inside, *command, cwd=self.checkout / "ansible", env=env, check=False)

@@ -114,7 +114,8 @@ def test_a_second_box_on_trixie_is_one_command(house):
     house.van.sudo("systemctl start newscomm-sync")
     assert "Road" in house.van.sudo("newscomm device list")
     profile = house.van.sudo("nmcli -g UUID,TYPE connection | grep wireless").partition(":")[0]
-    shown = house.van.ssh(f"sudo nmcli -s -e no -g wifi.ssid,wifi-sec.psk connection show {profile}")
+    fields = "802-11-wireless.ssid,802-11-wireless-security.psk"
+    shown = house.van.ssh(f"sudo env LC_ALL=C.UTF-8 nmcli -s -e no -g {fields} connection show {profile}")
     assert shown.stdout.splitlines() == list(WIFI.values())
 
 
@@ -194,7 +195,7 @@ def test_a_revoked_box_is_refused_and_the_other_is_not(house):
 def test_uninstalling_keeps_the_data(house):
     house.play("uninstall.yml")
     for machine in (house.server, house.car, house.van):
-        left = "find /etc/systemd/system /usr/local/bin /opt/newscomm/* -name 'newscomm*'"
+        left = "find /etc/systemd/system /usr/local/bin ! -type d -name 'newscomm*'; ls /opt/newscomm"
         left += "; systemctl list-units -q --state=active 'newscomm*'"
         assert machine.sudo(f"({left}) 2>/dev/null; true") == ""
     assert house.server.path(f"{INCOMING}/books/Road/1.wav").exists()

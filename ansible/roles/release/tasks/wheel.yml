@@ -21,5 +21,5 @@
 
     - name: Hash the wheel
       ansible.builtin.stat:
-        path: "{{ release_built.stdout_lines | last }}"
+        path: "{{ release_build }}/{{ inventory_hostname }}/{{ (release_built.stdout ~ release_built.stderr) | regex_search('[^/]+[.]whl') }}"
       register: release_wheel

@@ -26,7 +26,7 @@
   ansible.builtin.apt:
     name: "{{ ['acl', 'openssh-server', 'python3-venv', 'rsync'] + server_packages }}"
     install_recommends: false
-    cache_valid_time: 86400
+    update_cache: true
 
 - name: Make the account
   ansible.builtin.import_role:
@@ -40,7 +40,9 @@
     state: directory
     owner: newscomm
     group: newscomm
-    mode: "0755"
+    mode: u+rwX,go-w
+    recurse: true  # Models may have been copied in by hand.
+    follow: false
 
 - name: Write the console's password
   ansible.builtin.copy:
