@@ -1,4 +1,4 @@
-"""Where one box's words occur in one recording: those that it bleeps, and those that interest its listener."""
+"""Where one box's words occur in one recording: those that it bleeps, and its listener's interests."""
 
 from dataclasses import dataclass, replace
 

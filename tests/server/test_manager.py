@@ -7,7 +7,10 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.sources import set_source
 from newscomm_server.manager import retention
 from newscomm_server.manager.boxes import add_box
+from newscomm_server.manager.plan import plan
 from newscomm_server.manager.preferences import set_box
+from newscomm_server.words import store
+from newscomm_server.words.transcript import Word
 from newscomm_shared.usage import Usage
 from tests.running import attempt, json_lines, newscomm, tone
 from tests.server.stock import stock
@@ -193,3 +196,10 @@ def test_a_backup_is_a_working_home(server, tmp_path):
     assert "it was heard" in newscomm("server", "why", "a1", "--home", tmp_path / "copy")
     assert len(list((tmp_path / "copy/boxes/car/outbox/media").iterdir())) == 2
     assert "cannot take a backup" in attempt("server", "backup", tmp_path, "--home", server.home.root).stderr
+
+
+def test_an_episode_that_mentions_an_interest_goes_out_of_turn(server):
+    series(server, "podcast", "a", 9)
+    store.save(server.library, "a8", [Word(1, 2, "Bicycles!", "en")], [])
+    server.library.run("""UPDATE boxes SET hours_ahead = 0, interests = '["bicycle", "a\\" OR b"]'""")
+    assert list(plan(server.library, "car").picks) == ["a8", "a1", "a2", "a3"]

@@ -22,6 +22,9 @@ def add_to(commands: Subcommands) -> None:
     parser.add_argument("--budget-mb", type=int, help="the most that the box holds (at first 4000)")
     parser.add_argument("--hours-ahead", type=float, help="unheard audio to keep on it (at first 20)")
     parser.add_argument("--shared", action=argparse.BooleanOptionalAction, help="keep heard ones for a week")
+    parser.add_argument("--bleep-english", action=argparse.BooleanOptionalAction, help="bleep swearing")
+    parser.add_argument("--bleep-words", metavar="A,B", help="more words to bleep; '' clears them")
+    parser.add_argument("--interests", metavar="A,B", help="words that raise a recording; '' clears them")
 
     add_command(commands, "sources", sources, side="server")
     parser = add_command(commands, "source", source, side="server")
@@ -46,11 +49,14 @@ def _lay_out_all(library: Library) -> None:
 
 
 def box(args: argparse.Namespace) -> None:
-    """show what a box should hold, and change its favourites and budget"""
+    """show what a box should hold, and change its favourites, budget, bleeps and interests"""
     with open_library(args) as library:
         name = preferences.find_box(library, args.name)["name"]
         favourites = args.favourites and [find_source(library, one)["id"] for one in args.favourites]
-        changes = {key: getattr(args, key) for key in ("budget_mb", "hours_ahead", "shared")}
+        changes = {
+            key: getattr(args, key)
+            for key in ("budget_mb", "hours_ahead", "shared", "bleep_english", "bleep_words", "interests")
+        }
         preferences.set_box(library, name, favourites=favourites, **changes)
         lay_out(library, name)
         row, chosen = preferences.find_box(library, name), plan(library, name)
@@ -60,6 +66,9 @@ def box(args: argparse.Namespace) -> None:
         end="",
     )
     print(f"{', shared' * row['shared']}. Favourites: {liked}")
+    if chosen.wording.bleeps or chosen.wording.interests:
+        interests = ", ".join(chosen.wording.interests) or "none"
+        print(f"Bleeps {len(chosen.wording.bleeps)} words. Interests: {interests}")
     for pick in chosen.picks.values():
         title = f"{pick.source['name']}: {pick.standing.row['title']}{' (summary)' * pick.summary}"
         print(f"{clock(pick.duration_s):>9}  {title}")

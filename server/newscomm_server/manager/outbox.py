@@ -9,6 +9,7 @@ from newscomm_server.library.removal import bring_back
 from newscomm_server.manager import history
 from newscomm_server.manager.announce import announcement, spoken
 from newscomm_server.manager.plan import Pick, plan
+from newscomm_server.manager.wording import Wording
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
@@ -46,9 +47,11 @@ def _toc(library: Library, box: str) -> Toc:
         for pick in picks:
             if pick.standing.row["removed"] == "room":
                 bring_back(library, pick.standing.id)
-        entries = tuple(_entry(library, pick) for pick in picks if pick.files)
+        entries = tuple(_entry(library, pick, chosen.wording) for pick in picks if pick.files)
         laid_out = {
-            "reasons": chosen.reasons(),
+            "reasons": chosen.reasons(
+                unchecked={e.id for e in entries if e.checked != chosen.wording.bleep_list}
+            ),
             "planned": json.dumps([entry.id for entry in entries]),
             "planned_bytes": sum(file.size for file in files_in(entries)),
             "planned_s": sum(entry.duration_s for entry in entries),
@@ -58,26 +61,30 @@ def _toc(library: Library, box: str) -> Toc:
             library=library.value("SELECT id FROM library"),
             generation=library.value("SELECT generation FROM boxes WHERE name = ?", box),
             entries=entries,
+            bleep_list=chosen.wording.bleep_list,
             prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
             usage=history.listenings(library, box, (entry.id for entry in entries)),
             counter=history.highest_counter(library, box),
         )
 
 
-def _entry(library: Library, pick: Pick) -> Entry:
+def _entry(library: Library, pick: Pick, wording: Wording) -> Entry:
     source, row = pick.source, pick.standing.row
-    published = datetime.fromtimestamp(row["published"])
-    said = spoken(
-        library, announcement(source["name"], row["title"], source["kind"], published, summary=pick.summary)
+    name, title = wording.masked(source["name"]), wording.masked(row["title"])
+    words = announcement(
+        name, title, source["kind"], datetime.fromtimestamp(row["published"]), summary=pick.summary
     )
+    marks = wording.marks(library, row["id"], pick.files["audio"], news=pick.latest)
+    extras = {"title": spoken(library, words), "marks": marks}
     return Entry(
         id=pick.entry_id,
-        source=source["name"],
+        source=name,
         # An older bulletin that was asked for must not be passed over as stale.
         kind="updatable" if pick.latest else "series",
-        title=f"Summary: {row['title']}" if pick.summary else row["title"],
+        title=f"Summary: {title}" if pick.summary else title,
         duration_s=pick.duration_s,
-        files=pick.files | ({"title": said} if said else {}),
+        files=pick.files | {role: file for role, file in extras.items() if file},
         speed=source["speed"],
         shorten_pauses=bool(source["shorten_pauses"]),
+        checked=wording.bleep_list if marks else "",
     )

@@ -5,12 +5,14 @@ import json
 import sqlite3
 import time
 from collections import deque
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from newscomm_server.library.database import Library
 from newscomm_server.library.media import summary_files, whole_files
 from newscomm_server.manager.standing import SUMMARY, Standing, ranked_sources, standings
+from newscomm_server.manager.wording import Wording
 from newscomm_shared.toc import MediaFile
 
 FEWEST_AHEAD = 3  # Of each series, room allowing, however long they are.
@@ -43,6 +45,7 @@ class Pick(NamedTuple):
 @dataclass
 class Plan:
     budget_bytes: int
+    wording: Wording
     picks: dict[str, Pick] = field(default_factory=dict)  # By recording id, in play order.
     no_more: dict[int, str] = field(default_factory=dict)  # By source: why the rest of it waits.
 
@@ -50,12 +53,13 @@ class Plan:
     def size(self) -> int:
         return sum(pick.size for pick in self.picks.values())
 
-    def reasons(self) -> str:
+    def reasons(self, unchecked: Set[str]) -> str:
         """Return JSON by entry id and by source id, from which `why` can answer without planning."""
-        return json.dumps(
-            {pick.entry_id: pick.why for pick in self.picks.values()}
-            | {f"source {key}": why for key, why in self.no_more.items()}
-        )
+        held = "; the box holds it back until it has been checked against the bleep list"
+        picked = {
+            pick.entry_id: pick.why + held * (pick.entry_id in unchecked) for pick in self.picks.values()
+        }
+        return json.dumps(picked | {f"source {key}": why for key, why in self.no_more.items()})
 
 
 def plan(library: Library, box: str) -> Plan:
@@ -68,7 +72,8 @@ class _Planner:
         self.box = library.rows("SELECT * FROM boxes WHERE name = ?", box)[0]
         self.recordings = standings(library, box)
         self.sources = [source for source in ranked_sources(library, box) if source["id"] in self.recordings]
-        self.plan = Plan(self.budget_bytes())
+        self.plan = Plan(self.budget_bytes(), Wording.of(self.box))
+        self.interesting = self.plan.wording.interesting(library)
         self.room = self.plan.budget_bytes
 
     def budget_bytes(self) -> int:
@@ -93,11 +98,15 @@ class _Planner:
                 self.offer(source, wanted[source["id"]][0], "it is the latest bulletin")
         if self.box["shared"]:
             self.keep_for_others()
+        raised = self.raise_interests(wanted)
         self.fill([source for source in self.sources if source["kind"] != "news"], wanted)
         picks = self.plan.picks
-        in_order = sorted(self.sources, key=lambda source: source["kind"] != "news")
-        ids = (one.id for source in in_order for one in self.recordings[source["id"]])
-        self.plan.picks = {key: picks[key] for key in ids if key in picks}
+        ids = (one.id for source in self.sources for one in self.recordings[source["id"]])
+        chosen = sorted(
+            (picks[key] for key in ids if key in picks),
+            key=lambda pick: (pick.source["kind"] != "news", pick.standing.id not in raised),
+        )
+        self.plan.picks = {pick.standing.id: pick for pick in chosen}
         return self.plan
 
     def sort_out(self, source: sqlite3.Row) -> deque[Standing]:
@@ -123,6 +132,19 @@ class _Planner:
             behind = {one.id for one in recordings[:here]}
             wanted.sort(key=lambda one: one.id in behind)
         return deque(wanted)
+
+    def raise_interests(self, wanted: dict[int, deque[Standing]]) -> set[str]:
+        """Episodes that mention an interest go out of turn, and play straight after the news."""
+        for source in (source for source in self.sources if source["kind"] == "podcast"):
+            queue = wanted[source["id"]]
+            for one in [one for one in queue if one.id in self.interesting][:FEWEST_AHEAD]:
+                if self.offer(source, one, "it mentions one of the box's interests"):
+                    queue.remove(one)
+        return {
+            key
+            for key in self.interesting & self.plan.picks.keys()
+            if self.plan.picks[key].source["kind"] != "book"
+        }
 
     def keep_for_others(self) -> None:
         """If there is no room for all, the most recently heard stay."""

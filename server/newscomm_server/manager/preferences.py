@@ -1,5 +1,6 @@
 """The admin's choices for one box."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from newscomm_server.library.removal import bring_back
 from newscomm_server.manager import history
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.standing import in_the_credits
+from newscomm_server.words.matching import parse_words
 from newscomm_shared.errors import NewsCommError
 
 LARGEST_BUDGET_MB, MOST_HOURS = 2_000_000, 1000
@@ -39,13 +41,32 @@ def set_box(
     budget_mb: int | None = None,
     hours_ahead: float | None = None,
     shared: bool | None = None,
+    bleep_english: bool | None = None,
+    bleep_words: str | None = None,
+    interests: str | None = None,
 ) -> None:
-    """Change the settings that are given. `favourites` are source ids, the best first."""
+    """Change the settings that are given. `favourites` are source ids, the best first.
+
+    The words are lists as a person types them.
+    """
     if budget_mb is not None and not 1 <= budget_mb <= LARGEST_BUDGET_MB:
         raise NewsCommError(f"the budget is {budget_mb} MB; use 1 to {LARGEST_BUDGET_MB}")
     if hours_ahead is not None and not 0 <= hours_ahead <= MOST_HOURS:
         raise NewsCommError(f"the hours ahead are {hours_ahead:g}; use 0 to {MOST_HOURS}")
+    typed = {"bleep_words": bleep_words, "interests": interests}
+    lists = {
+        key: json.dumps(parse_words(text) if text.strip() else [])
+        for key, text in typed.items()
+        if text is not None
+    }
+    if (
+        bleep_english or any(text and text.strip() for text in typed.values())
+    ) and not library.home.settings.whisper:
+        raise NewsCommError(
+            f"bleeps and interests need transcripts, which {library.home.settings_file} turns off"
+        )
     with library.change():
+        library.update("boxes", "name", box, {"bleep_english": bleep_english, **lists})
         library.update(
             "boxes", "name", box, {"budget_mb": budget_mb, "hours_ahead": hours_ahead, "shared": shared}
         )

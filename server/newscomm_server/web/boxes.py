@@ -31,6 +31,7 @@ def show(name: str) -> str:
         else [],
         usage=toc.usage if toc else {},
         holding=set(json.loads(box["holding"])),
+        words={key: ", ".join(json.loads(box[key])) for key in ("bleep_words", "interests")},
         start=start,
         size=PAGE,
     )
@@ -39,9 +40,15 @@ def show(name: str) -> str:
 @pages.post("")
 def change(name: str) -> ResponseReturnValue:
     preferences.find_box(library(), name)
-    budget_mb, hours = round(number("budget_mb")), number("hours_ahead")
     preferences.set_box(
-        library(), name, budget_mb=budget_mb, hours_ahead=hours, shared="shared" in request.form
+        library(),
+        name,
+        budget_mb=round(number("budget_mb")),
+        hours_ahead=number("hours_ahead"),
+        shared="shared" in request.form,
+        bleep_english="bleep_english" in request.form,
+        bleep_words=request.form.get("bleep_words"),
+        interests=request.form.get("interests"),
     )
     lay_out(library(), name)
     return done("Saved. The box takes it up at its next sync.", url_for(".show", name=name))

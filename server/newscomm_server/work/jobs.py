@@ -14,10 +14,14 @@ class Priority(IntEnum):
     NEWS = 0
     NEWS_DOWNLOAD = 1
     POLL = 2
+    MARKS = 3
+    NEWS_WORDS = 4  # The transcript of news that a box is waiting for.
     SPEECH = 5
     SERIES = 10
     DOWNLOAD = 15
+    BOX_WORDS = 17  # Any other transcript that a box is waiting for.
     EXTRAS = 20  # What a recording can be played without.
+    WORDS = 30  # Transcripts that only a search needs.
 
 
 class Stage(NamedTuple):
@@ -35,7 +39,11 @@ SPEAK = Stage("speak", 1, "newscomm_server.work.speak", "speaking titles")
 POLL = Stage("poll", 1, "newscomm_server.feeds.poll", "reading the feed")
 DOWNLOAD = Stage("download", 1, "newscomm_server.feeds.download", "downloading")
 TAKE_EPISODE = Stage("take-episode", 1, "newscomm_server.feeds.take", "analysing")
-STAGES = {stage.name: stage for stage in (TAKE, SUMMARIZE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)}
+TRANSCRIBE = Stage("transcribe", 1, "newscomm_server.words.stage", "transcribing")
+MARK = Stage("mark", 1, "newscomm_server.work.mark", "finding a box's words")
+STAGES = {
+    stage.name: stage for stage in (TAKE, MARK, SUMMARIZE, TRANSCRIBE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)
+}
 
 
 @dataclass(frozen=True)
@@ -134,8 +142,8 @@ def postpone(library: Library, job: Job, reason: str, *, at_least_s: float = 0) 
     )
 
 
-def count_unfinished(library: Library) -> int:
-    """Count jobs that are running or about to, leaving out those that await a retry.
+def count_unfinished(library: Library, before: int) -> int:
+    """Count jobs ahead of a priority that are running or about to, leaving out those that await a retry.
 
     Polls never end, so only the one that `resume` asked of each feed counts.
     """
@@ -143,16 +151,17 @@ def count_unfinished(library: Library) -> int:
         library.value(
             """SELECT count(*) FROM jobs
             WHERE (state = 'working' OR state = 'waiting' AND (reason IS NULL OR due <= ?))
-                AND (stage != 'poll' OR due = 0)""",
-            time.time(),
+                AND (stage != 'poll' OR due = 0) AND priority < ?""",
+            *(time.time(), before),
         )
     )
 
 
-def first_obstacle(library: Library) -> str | None:
+def first_obstacle(library: Library, before: int) -> str | None:
     """What holds up work on this machine. A publisher's trouble shows in the status instead."""
     reason: str | None = library.value(
         """SELECT reason FROM jobs
-        WHERE state = 'waiting' AND reason NOT NULL AND stage NOT IN ('poll', 'download')"""
+        WHERE state = 'waiting' AND reason NOT NULL AND stage NOT IN ('poll', 'download') AND priority < ?""",
+        before,
     )
     return reason

@@ -1,0 +1,67 @@
+"""A box with a bleep list and an interest, from a dropped file to the sound that comes out."""
+
+import subprocess
+
+from newscomm_server.work.mark import _within
+from newscomm_shared.marks import Marks
+from newscomm_shared.structure import Excerpt, Span, Structure
+from tests.running import json_lines, newscomm
+
+
+def test_a_listed_word_is_gone_from_the_output_and_an_interest_is_a_jump(tmp_path, data):
+    server, box, out = tmp_path / "server", tmp_path / "box", tmp_path / "out.wav"
+    newscomm("server", "init", "--home", server)
+    (server / "server.toml").write_text('settle_s = 0\nvoice = ""')
+    newscomm("server", "add-box", "car", "--home", server)
+    newscomm("device", "init", "--home", box, "--server", server / "boxes/car")
+    # "... stew for dinner, turnips and carrots and bruised potatoes ..." and, after 13 s, "... nightfall ..."
+    clip = server / "incoming/podcasts/Carrots for dinner.flac"
+    cut = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        data / "speakers/1089.opus",
+        "-t",
+        "21",
+        "-map_metadata",
+        "-1",
+        clip,
+    ]
+    subprocess.run(cut, check=True)
+
+    def heard():
+        newscomm("server", "scan", "--home", server)
+        newscomm("device", "sync", "--home", box)
+        shown = json_lines(
+            "device",
+            "simulate",
+            "--home",
+            box,
+            "--keys",
+            "play restart play wait:11 play restart coarse-forward",
+            "--record",
+            out,
+        )
+        return shown[-1], {
+            one["word"] for one in json_lines("find", out, "--words", "dinner,carrot,potatoes", "--json")
+        }
+
+    assert heard()[1] == {"dinner", "carrot", "potatoes"}
+    newscomm("server", "box", "--bleep-words", "Carrot, potato", "--interests", "belly", "--home", server)
+    newscomm("device", "sync", "--home", box)
+    assert json_lines("device", "list", "--json", "--home", box) == []
+    assert "holds it back" in newscomm("server", "why", "carrots", "--home", server)
+
+    shown, words = heard()
+    assert words == {"dinner"}
+    assert shown["title"] == "bleep for dinner"
+    (marks,) = [Marks.load(path) for path in (box / "media").glob("*.json") if b"-marks" in path.read_bytes()]
+    assert 10 < marks.mentions_s[0] < 12.5
+    assert len(marks.bleeps) == 2
+
+
+def test_a_summary_is_bleeped_on_its_own_timeline():
+    summary = Structure(duration_s=11, excerpts=(Excerpt(0, 10, 15), Excerpt(6, 100, 105)))
+    words = [Span(11, 12), Span(50, 51), Span(99.5, 100.5)]
+    assert _within(summary, words) == (Span(1, 2), Span(6, 6.5))
