@@ -12,6 +12,7 @@ from newscomm_server.intake.watcher import Watcher
 from newscomm_server.library.database import Library
 from newscomm_server.manager.rounds import Manager
 from newscomm_server.web.process import Console
+from newscomm_server.words import queueing
 from newscomm_server.work import jobs
 from newscomm_server.work.lanes import LANES, Lane
 from newscomm_shared.errors import NewsCommError
@@ -34,16 +35,17 @@ def run(library: Library, started: Callable[[str], None]) -> None:
             time.sleep(TICK_S)
 
 
-def scan(library: Library) -> None:
-    """Do one pass of the daemon's work."""
-    with _working(library, once=True) as tend:
+def scan(library: Library, *, everything: bool = False) -> None:
+    """Do one pass of the daemon's work. Transcripts that no box needs are slow, so they must be asked for."""
+    before = LANES[-1].stop if everything else jobs.Priority.WORDS
+    with _working(library, once=True, before=before) as tend:
         while True:
-            idle = not jobs.count_unfinished(library)
+            idle = not jobs.count_unfinished(library, before)
             tend()  # Planning can ask for more work, such as speaking a title.
-            if idle and not jobs.count_unfinished(library):
+            if idle and not jobs.count_unfinished(library, before):
                 break
             time.sleep(TICK_S / 5)
-    if obstacle := jobs.first_obstacle(library):
+    if obstacle := jobs.first_obstacle(library, before):
         raise NewsCommError(f"some work is left for the next pass: {obstacle}")
 
 
@@ -54,14 +56,16 @@ def _notice_changes(library: Library, watchers: list[Watcher]) -> None:
 
 
 @contextmanager
-def _working(library: Library, *, once: bool) -> Iterator[Callable[[], None]]:
+def _working(library: Library, *, once: bool, before: int = LANES[-1].stop) -> Iterator[Callable[[], None]]:
     """Yield one turn of the loop, when every folder that answers has been read."""
     home = library.home
     with sole_use(home.root, busy=f"a server is already running in {home.root}"), ExitStack() as cleanup:
         for scratch in home.drafts.iterdir():
             shutil.rmtree(scratch)
         jobs.resume(library)
-        lanes, manager = [Lane(library, priorities) for priorities in LANES], Manager(library)
+        queueing.follow_setting(library)
+        lanes = [Lane(library, priorities) for priorities in LANES if priorities.start < before]
+        manager = Manager(library)
         watchers = [Watcher(folder, once=once) for folder in watch_folders(home)]
         for stop in [one.stop for one in lanes] + [one.stop for one in watchers]:
             cleanup.callback(stop)

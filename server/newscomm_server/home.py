@@ -25,6 +25,10 @@ version = 1
 # The Piper voice that speaks titles and prompts, or "" for a box that only makes short sounds.
 # voice = "en_US-ljspeech-medium"
 
+# The Whisper model that transcribes: "tiny", "base" or "small". With "", nothing is transcribed, so a box
+# with a bleep list gets nothing new.
+# whisper = "base"
+
 # How long the library keeps old bulletins and heard recordings, and the most media that it holds.
 # keep_news_days = 7
 # keep_heard_days = 30
@@ -66,6 +70,7 @@ class Settings:
     settle_s: float = 3.0
     threads: int | None = None
     voice: str = "en_US-ljspeech-medium"
+    whisper: Literal["", "tiny", "base", "small"] = "base"
     keep_news_days: float = 7
     keep_heard_days: float = 30
     library_gb: float = 20.0

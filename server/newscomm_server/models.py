@@ -1,6 +1,8 @@
 """Where the pretrained models come from. Each is fetched once; after that nothing needs the network."""
 
 import logging
+import subprocess
+import sys
 from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
@@ -11,7 +13,7 @@ from zipfile import ZipFile
 from platformdirs import user_cache_path
 
 from newscomm_shared.errors import NewsCommError
-from newscomm_shared.files import sole_use, write_safely
+from newscomm_shared.files import flush, move_safely, sole_use, write_safely
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,19 @@ _GE2E_WHEEL = (
     "d897d5de5b2123a1ad5d32e8e007d83f76582f5c32c60992577263bd7c7e/Resemblyzer-0.1.4-py3-none-any.whl"
 )
 _GE2E_SHA256 = "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f"
+_WHISPERS = {
+    "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+}
+_WHISPER_FILES = (
+    "model.safetensors",
+    "config.json",
+    "generation_config.json",
+    "preprocessor_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
 
 
 class ModelError(NewsCommError):
@@ -83,6 +98,32 @@ def voice_encoder() -> Path:
             return bytes(graphs.voice_encoder(wheel.read("resemblyzer/pretrained.pt")))
 
     return _built("voices-1.onnx", build)
+
+
+def published_whisper(size: str) -> Path:
+    return [hub_file(f"openai/whisper-{size}", name, _WHISPERS[size]) for name in _WHISPER_FILES][0].parent
+
+
+def whisper(size: str) -> Path:
+    """Return the folder of a Whisper model in CTranslate2's form, converting it once."""
+    cache = user_cache_path("newscomm/whisper", ensure_exists=True)  # Its own lock: analysis need not wait.
+    folder = cache / f"{size}-{_WHISPERS[size][:8]}"
+    with sole_use(cache):
+        if not folder.exists():
+            published, draft = published_whisper(size), cache / "draft"
+            log.info("Converting Whisper %s (once)", size)
+            # In a process of its own, which gives back the gigabyte that torch takes.
+            converter = [sys.executable, "-P", "-m", "ctranslate2.converters.transformers", "--force"]
+            options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "preprocessor_config.json"]
+            command = [*converter, "--model", str(published), "--output_dir", str(draft), *options]
+            done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode:
+                cause = done.stderr.strip().rpartition("\n")[2]
+                raise NewsCommError(f"cannot convert the model Whisper {size}: {cause}")
+            for file in draft.iterdir():
+                flush(file)
+            move_safely(draft, folder)
+    return folder
 
 
 def _built(name: str, build: Callable[[Any], bytes]) -> Path:

@@ -42,7 +42,7 @@ class Server:
 def server(tmp_path):
     home = Home(tmp_path / "server")
     home.create()
-    home.settings_file.write_text('settle_s = 0\nvoice = ""\n')
+    home.settings_file.write_text('settle_s = 0\nvoice = ""\nwhisper = ""\n')
     with Library(home, create=True) as library:
         add_box(library, "car")
         yield Server(library)

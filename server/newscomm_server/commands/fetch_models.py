@@ -11,11 +11,13 @@ def add_to(commands: Subcommands) -> None:
 
 
 def fetch_models(args: argparse.Namespace) -> None:
-    """download the analysis models and the voice now, so that the first recording need not wait"""
+    """download the models and the voice now, so that the first recording need not wait"""
     from newscomm_server import models, synthesis
 
-    voice = Home(args.home).settings.voice
+    settings = Home(args.home).settings
     models.fetch_models()
-    if voice:
-        synthesis.voice_model(voice)
+    if settings.voice:
+        synthesis.voice_model(settings.voice)
+    if settings.whisper:
+        models.whisper(settings.whisper)
     print("The models are on this machine.")

@@ -8,6 +8,7 @@ from newscomm_server.library import media, recordings
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Description
 from newscomm_server.prepare import prepare
+from newscomm_server.words import queueing
 from newscomm_server.work import jobs
 from newscomm_server.work.worker import Task
 from newscomm_shared.cli import clock
@@ -54,5 +55,6 @@ def admit(
         media.attach(library, recording_id, made)
         media.drop_summary(library, recording_id)
         jobs.enqueue(library, jobs.SUMMARIZE, recording_id, jobs.Priority.EXTRAS, rank=prepared.duration_s)
+        queueing.queue(library, recording_id, prepared.duration_s)
     log.info("Ready: %s (%s)", description.title, clock(prepared.duration_s))
     return recording_id

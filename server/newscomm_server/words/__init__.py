@@ -1,0 +1,1 @@
+"""What is said: transcripts, search, and finding words to bleep."""

@@ -1,0 +1,47 @@
+"""Find typed words in any file."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from newscomm_server.audio.tape import Tape
+from newscomm_server.prepare import analyze_tape
+from newscomm_server.words import edges, matching
+from newscomm_server.words.sound import Sound, on_tape
+from newscomm_server.words.transcript import Word
+from newscomm_server.words.whisper import transcribe
+from newscomm_server.words.windows import phrases_of
+
+
+class Occurrence(NamedTuple):
+    start_s: float
+    end_s: float
+    word: str
+    heard: str
+
+
+def listen(
+    tape: Tape,
+    *,
+    size: str,
+    language: str | None = None,
+    threads: int | None = None,
+    progress: Callable[[float], object] = lambda share: None,
+) -> list[Word]:
+    """Transcribe level 16 kHz samples."""
+    phrases = phrases_of(analyze_tape(tape, lambda share: map))
+    return transcribe(
+        on_tape(tape), phrases, size=size, language=language, threads=threads, progress=progress
+    )
+
+
+def spot(
+    sound: Sound, said: Sequence[Word], words: Sequence[str], *, inflected: bool = True
+) -> list[Occurrence]:
+    return [
+        Occurrence(
+            *edges.realigned(sound, said, match),
+            match.entry,
+            "".join(word.text for word in said[match.first : match.last + 1]).strip(' .,?!"'),
+        )
+        for match in matching.find([word.text for word in said], words, inflected=inflected)
+    ]
