@@ -46,6 +46,8 @@ class Entry:
     files: dict[str, MediaFile]
     speed: float = 1.0
     shorten_pauses: bool = False
+    episode: int | None = None
+    topics: tuple[str, ...] = ()  # The interests that it mentions.
     checked: str = ""  # The bleep list for which its marks were made.
 
     def __post_init__(self) -> None:
@@ -74,6 +76,9 @@ class Toc(Document):
     generation: int
     entries: tuple[Entry, ...] = ()
     bleep_list: str = ""  # If there is one, the box plays only what has been checked against it.
+    # For voice commands, by a source's name or an interest: the ways to say it, in CMU phones.
+    pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # The latest of this box's voice notes that the server holds.
     prompts: dict[str, MediaFile] = field(default_factory=dict)
     # What the server knows of these entries, and the highest counter it has seen from this box:
     # a reflashed or restored card takes up from both.

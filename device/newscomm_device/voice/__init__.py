@@ -1,0 +1,1 @@
+"""Spoken commands and notes. Only `meanings` is imported by a box that is not listening."""

@@ -1,0 +1,57 @@
+"""What the box can be asked by voice."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Literal
+
+RATE = 16_000  # Of the microphone's samples, which are mono and 16-bit.
+
+# Each step of a dialog has its own grammar.
+Step = Literal["command", "source", "amount", "episode", "yes-no"]
+
+
+class Intent(StrEnum):
+    PLAY_SOURCE = auto()  # value: a source's name
+    PLAY_EPISODE = auto()  # value: its number
+    BACK = auto()  # value: seconds
+    FORWARD = auto()  # value: seconds
+    GO_TO = auto()  # value: seconds from the start
+    FIND = auto()  # value: an interest
+    PLAY_NEWS = auto()
+    NEXT_STORY = auto()
+    PREVIOUS_STORY = auto()
+    FASTER = auto()
+    SLOWER = auto()
+    WHAT_IS_THIS = auto()
+    KEEP = auto()
+    DELETE = auto()
+    TAKE_NOTE = auto()
+    PLAY_NOTES = auto()
+    HELP = auto()
+    CANCEL = auto()
+    YES = auto()
+    NO = auto()
+    VALUE = auto()  # The answer to a question about a source, an amount or an episode.
+    OTHER = auto()  # Talk that the step's grammar does not cover.
+    SILENCE = auto()
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A command that needs a value may come without one, and the box then asks for it."""
+
+    intent: Intent
+    value: str | int | None = None
+    text: str = ""
+    doubtful: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    """What is on this box to be named."""
+
+    sources: tuple[str, ...] = ()
+    episodes: tuple[int, ...] = ()
+    interests: tuple[str, ...] = ()
+    # By a source's name or an interest: the ways to say it, each as CMU phones between spaces.
+    pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
