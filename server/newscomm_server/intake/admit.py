@@ -8,6 +8,7 @@ from newscomm_server.library import media, recordings
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Description
 from newscomm_server.prepare import prepare
+from newscomm_server.repeats import passages
 from newscomm_server.words import queueing
 from newscomm_server.work import jobs
 from newscomm_server.work.worker import Task
@@ -54,7 +55,9 @@ def admit(
         recordings.add_alias(library, recording_id, alias)
         media.attach(library, recording_id, made)
         media.drop_summary(library, recording_id)
-        jobs.enqueue(library, jobs.SUMMARIZE, recording_id, jobs.Priority.EXTRAS, rank=prepared.duration_s)
+        passages.forget(library, recording_id)
+        for stage in (jobs.FINGERPRINT, jobs.SUMMARIZE):
+            jobs.enqueue(library, stage, recording_id, jobs.Priority.EXTRAS, rank=prepared.duration_s)
         queueing.queue(library, recording_id, prepared.duration_s)
     log.info("Ready: %s (%s)", description.title, clock(prepared.duration_s))
     return recording_id

@@ -9,6 +9,7 @@ from newscomm_shared.structure import Structure
 from newscomm_shared.toc import MediaFile
 
 SUMMARY_AUDIO, SUMMARY_STRUCTURE = SUMMARY_ROLES = ("summary-audio", "summary-structure")
+PRINTS = "prints"  # The fingerprint, which stays on the server.
 MARKS = "marks-"  # Begins the role of a file that was made for one set of a box's words.
 
 

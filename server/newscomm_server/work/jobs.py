@@ -41,8 +41,10 @@ DOWNLOAD = Stage("download", 1, "newscomm_server.feeds.download", "downloading")
 TAKE_EPISODE = Stage("take-episode", 1, "newscomm_server.feeds.take", "analysing")
 TRANSCRIBE = Stage("transcribe", 1, "newscomm_server.words.stage", "transcribing")
 MARK = Stage("mark", 1, "newscomm_server.work.mark", "finding a box's words")
+FINGERPRINT = Stage("fingerprint", 1, "newscomm_server.repeats.stage", "finding repeats")
 STAGES = {
-    stage.name: stage for stage in (TAKE, MARK, SUMMARIZE, TRANSCRIBE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)
+    stage.name: stage
+    for stage in (TAKE, MARK, SUMMARIZE, FINGERPRINT, TRANSCRIBE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)
 }
 
 

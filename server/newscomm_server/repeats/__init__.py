@@ -1,0 +1,1 @@
+"""Find the passages that recur across the library."""

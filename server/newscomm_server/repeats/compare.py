@@ -1,0 +1,80 @@
+"""Decide, frame by frame, where two recordings hold the same sound."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from newscomm_server.analysis.frames import runs
+from newscomm_server.audio.tape import Floats
+from newscomm_server.repeats.prints import FRAME_S, KEY_FRAMES, QUIET_DB, Integers, Levels, decibels
+from newscomm_shared.repeats import SHORTEST_S
+
+AROUND = round(20 / FRAME_S)  # How far past its landmarks a passage is followed.
+MASKED_DB = 20.0  # Encoders are free with what lies this far under the loudest band.
+SAME_DB = 3.0  # The most by which a frame's bands may differ, as a root mean square.
+EDGE_S = 0.25  # Edges are found a little inside a passage, so one of SHORTEST_S measures less.
+_GAIN_EVERY, _GAIN_OVER, _MOST_DRIFT_DB = 8, 9, 6
+
+
+class Match(NamedTuple):
+    """Our frames from `start` to `stop` are theirs, `ahead` frames later."""
+
+    start: int
+    stop: int
+    ahead: float
+
+
+def same_passages(ours: Levels, theirs: Levels, hits: Integers, ahead: int) -> Iterator[Match]:
+    """Yield the matches around `hits`, our frames whose keys they have about `ahead` frames later.
+
+    One frame that differs ends a match, so a changed word over the same music is never inside one.
+    """
+    first, stop = max(0, 2 - ahead), min(len(ours), len(theirs) - ahead - 3)
+    hits = hits[(hits >= first) & (hits < stop)]
+    if not len(hits):
+        return
+    probe = (hits[:: len(hits) // 20 + 1, None] + np.arange(0, KEY_FRAMES, 2)).clip(first, stop - 1).ravel()
+    shifts = ahead + np.arange(-12, 13) / 8
+    exact, colour_db = _align(decibels(ours[probe]), _between(theirs, probe + shifts[:, None]), shifts)
+    frames = np.arange(max(first, hits[0] - AROUND), min(stop, hits[-1] + AROUND))
+    our_db, their_db = decibels(ours[frames]), _between(theirs, frames + exact) + colour_db
+    their_db += _drift_db(our_db, their_db)[:, None]
+    sounding = np.minimum(our_db.max(axis=1), their_db.max(axis=1)) > QUIET_DB + 3
+    for start, end in runs(_difference_db(our_db, their_db) < SAME_DB):
+        heard = np.flatnonzero(sounding[start:end]) + frames[start]  # Any two silences are alike.
+        if (
+            len(heard) * FRAME_S > SHORTEST_S / 2
+            and (heard[-1] - heard[0]) * FRAME_S > SHORTEST_S - 2 * EDGE_S
+        ):
+            yield Match(int(heard[0]), int(heard[-1]), exact)
+
+
+def _between(levels: Levels, frames: NDArray[np.float64]) -> Floats:
+    before, after = decibels(levels[frames.astype(int)]), decibels(levels[frames.astype(int) + 1])
+    return before + (after - before) * (frames % 1).astype(np.float32)[..., None]
+
+
+def _align(our_db: Floats, tries_db: Floats, shifts: NDArray[np.float64]) -> tuple[float, Floats]:
+    """Return the shift that fits best, and each band's gain. Only what stands well out is trusted."""
+    weights = (our_db - np.maximum(our_db.max(axis=1, keepdims=True) - 2 * MASKED_DB, QUIET_DB)).clip(0.01)
+    gaps = our_db - tries_db
+    gains = (gaps * weights).sum(axis=1, keepdims=True) / weights.sum(axis=0)
+    best = (np.abs(gaps - gains) * weights).sum(axis=(1, 2)).argmin()
+    return float(shifts[best]), gains[best]
+
+
+def _drift_db(our_db: Floats, their_db: Floats) -> Floats:
+    """Levelling changes slowly with whatever surrounds a passage."""
+    gaps = (our_db.max(axis=1) - their_db.max(axis=1))[::_GAIN_EVERY]
+    steady = np.median(sliding_window_view(np.pad(gaps, _GAIN_OVER // 2, "reflect"), _GAIN_OVER), axis=1)
+    drift: Floats = steady.clip(-_MOST_DRIFT_DB, _MOST_DRIFT_DB).repeat(_GAIN_EVERY)
+    return drift[: len(our_db)]
+
+
+def _difference_db(our_db: Floats, their_db: Floats) -> Floats:
+    floor = np.maximum(np.maximum(our_db, their_db).max(axis=1, keepdims=True) - MASKED_DB, QUIET_DB)
+    squares = ((np.maximum(our_db, floor) - np.maximum(their_db, floor)) ** 2).mean(axis=1)
+    return np.asarray(np.sqrt(np.convolve(squares, np.ones(5) / 5)[2:-2]), np.float32)

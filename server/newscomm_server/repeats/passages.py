@@ -1,0 +1,80 @@
+"""The library's record of repeats. The daemon uses it too, so it needs no numpy."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from newscomm_server.library.database import Library
+from newscomm_shared.repeats import ROLE, Repeat, heard_in
+from newscomm_shared.shapes import build
+from newscomm_shared.structure import Span
+from newscomm_shared.usage import Listening, join_spans
+
+PRINTS = "prints"  # A media role that stays on the server.
+SLIVER_S = 0.3  # Two comparisons place the same edge this far apart at most.
+LATEST_COPIES = 20  # Of one passage that are asked whether it was heard.
+
+
+def passages_of(library: Library, recording_id: str) -> list[Repeat]:
+    query = "SELECT start_s, end_s, origin, origin_s FROM repeats WHERE recording_id = ? ORDER BY start_s"
+    return [Repeat(*row) for row in library.run(query, recording_id)]
+
+
+def name_passages(library: Library, recording_id: str, span: Span, names: Iterable[Repeat]) -> bool:
+    """Give each part of `span` that has no origin the first of `names` to cover it. Returns whether any had none."""
+    known, named = passages_of(library, recording_id), False
+    for name in names:
+        for start_s, end_s in list(
+            _gaps(max(span.start_s, name.start_s), min(span.end_s, name.end_s), known)
+        ):
+            new = Repeat(round(start_s, 3), round(end_s, 3), name.origin, round(start_s + name.shift_s, 3))
+            library.run("INSERT INTO repeats VALUES (?, ?, ?, ?, ?)", recording_id, *new)
+            known, named = sorted([*known, new]), True
+    return named
+
+
+def _gaps(start_s: float, end_s: float, known: Iterable[Repeat]) -> Iterator[Span]:
+    for taken in (*known, Span(end_s, end_s)):
+        if (until_s := min(taken.start_s, end_s)) - start_s > SLIVER_S:
+            yield Span(start_s, until_s)
+        start_s = max(start_s, taken.end_s)
+
+
+def unlist(library: Library, recording_id: str) -> None:
+    query = "DELETE FROM landmarks WHERE arrival = (SELECT arrival FROM recordings WHERE id = ?)"
+    library.run(query, recording_id)
+
+
+def forget(library: Library, recording_id: str) -> None:
+    """For new audio, of which nothing that was found holds."""
+    unlist(library, recording_id)
+    library.run("DELETE FROM repeats WHERE recording_id = ?", recording_id)
+    library.run("DELETE FROM media WHERE recording_id = ? AND role IN (?, ?)", recording_id, PRINTS, ROLE)
+
+
+def heard_elsewhere(library: Library, box: str, ids: Collection[str]) -> dict[str, tuple[Span, ...]]:
+    """Return what the listener met of each of `ids` in any other recording. The box sees to those it holds."""
+    rows = library.run(
+        """WITH held AS (SELECT value FROM json_each(:ids))
+        SELECT start_s, end_s, origin, origin_s, listening FROM (
+            SELECT *, row_number() OVER (PARTITION BY origin, round(origin_s) ORDER BY changed DESC) AS age
+            FROM repeats JOIN listenings USING (recording_id)
+            WHERE box = :box AND recording_id NOT IN held
+                AND origin IN (SELECT origin FROM repeats WHERE recording_id IN held)
+        ) WHERE age <= :latest""",
+        ids=json.dumps(list(ids)),
+        box=box,
+        latest=LATEST_COPIES,
+    )
+    copies = defaultdict(list)
+    for *copy, listening in rows:
+        copies[copy[2]].append((Repeat(*copy), build(Listening, json.loads(listening))))
+    return {
+        key: join_spans(
+            span
+            for ours in passages_of(library, key)
+            for theirs, listening in copies[ours.origin]
+            for span in heard_in([ours], [theirs], listening)
+        )
+        for key in ids
+    }
