@@ -45,7 +45,7 @@ def structure_of(library: Library, recording_id: str) -> Structure:
 
 def whole_files(library: Library, recording_id: str) -> dict[str, MediaFile]:
     files = files_of(library, recording_id)
-    return {role: file for role, file in files.items() if not role.startswith(("summary-", MARKS))}
+    return {role: file for role, file in files.items() if not role.startswith(("summary-", MARKS, PRINTS))}
 
 
 def summary_files(library: Library, recording_id: str) -> dict[str, MediaFile]:

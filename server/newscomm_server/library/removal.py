@@ -4,6 +4,7 @@ import time
 
 from newscomm_server.library import media
 from newscomm_server.library.database import Library
+from newscomm_server.repeats.passages import unlist
 
 REASONS = {
     "hand": "you removed it",
@@ -21,6 +22,7 @@ def remove(library: Library, recording_id: str, reason: str) -> None:
     names = {file.name for file in media.files_of(library, recording_id).values()}
     with library.change():
         library.run("DELETE FROM media WHERE recording_id = ?", recording_id)
+        unlist(library, recording_id)
         library.run("DELETE FROM sends WHERE recording_id = ?", recording_id)
         library.run("DELETE FROM jobs WHERE subject = ? AND stage != 'take'", recording_id)
         library.run("UPDATE recordings SET removed = ?, summary_s = NULL WHERE id = ?", reason, recording_id)

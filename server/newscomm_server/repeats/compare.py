@@ -15,7 +15,7 @@ from newscomm_shared.repeats import SHORTEST_S
 AROUND = round(20 / FRAME_S)  # How far past its landmarks a passage is followed.
 MASKED_DB = 20.0  # Encoders are free with what lies this far under the loudest band.
 SAME_DB = 3.0  # The most by which a frame's bands may differ, as a root mean square.
-EDGE_S = 0.25  # Edges are found a little inside a passage, so one of SHORTEST_S measures less.
+SHORTEST = (SHORTEST_S - 0.5) / FRAME_S  # Edges are found a little inside a passage.
 _GAIN_EVERY, _GAIN_OVER, _MOST_DRIFT_DB = 8, 9, 6
 
 
@@ -45,10 +45,7 @@ def same_passages(ours: Levels, theirs: Levels, hits: Integers, ahead: int) -> I
     sounding = np.minimum(our_db.max(axis=1), their_db.max(axis=1)) > QUIET_DB + 3
     for start, end in runs(_difference_db(our_db, their_db) < SAME_DB):
         heard = np.flatnonzero(sounding[start:end]) + frames[start]  # Any two silences are alike.
-        if (
-            len(heard) * FRAME_S > SHORTEST_S / 2
-            and (heard[-1] - heard[0]) * FRAME_S > SHORTEST_S - 2 * EDGE_S
-        ):
+        if len(heard) > SHORTEST / 2 and heard[-1] - heard[0] > SHORTEST:
             yield Match(int(heard[0]), int(heard[-1]), exact)
 
 

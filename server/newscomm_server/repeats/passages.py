@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from newscomm_server.library.database import Library
+from newscomm_server.library.media import PRINTS
 from newscomm_shared.repeats import ROLE, Repeat, heard_in
 from newscomm_shared.shapes import build
 from newscomm_shared.structure import Span
 from newscomm_shared.usage import Listening, join_spans
 
-PRINTS = "prints"  # A media role that stays on the server.
 SLIVER_S = 0.3  # Two comparisons place the same edge this far apart at most.
 LATEST_COPIES = 20  # Of one passage that are asked whether it was heard.
 
@@ -21,7 +21,7 @@ def passages_of(library: Library, recording_id: str) -> list[Repeat]:
 
 
 def name_passages(library: Library, recording_id: str, span: Span, names: Iterable[Repeat]) -> bool:
-    """Give each part of `span` that has no origin the first of `names` to cover it. Returns whether any had none."""
+    """Give each unnamed part of `span` the first of `names` that covers it. Returns whether any did."""
     known, named = passages_of(library, recording_id), False
     for name in names:
         for start_s, end_s in list(
@@ -53,7 +53,7 @@ def forget(library: Library, recording_id: str) -> None:
 
 
 def heard_elsewhere(library: Library, box: str, ids: Collection[str]) -> dict[str, tuple[Span, ...]]:
-    """Return what the listener met of each of `ids` in any other recording. The box sees to those it holds."""
+    """Return what the listener met of each of `ids` in recordings that the box no longer holds."""
     rows = library.run(
         """WITH held AS (SELECT value FROM json_each(:ids))
         SELECT start_s, end_s, origin, origin_s, listening FROM (

@@ -8,9 +8,10 @@ from soundfile import LibsndfileError
 
 from newscomm_server.library import media
 from newscomm_server.library.database import Library
+from newscomm_server.library.media import PRINTS
 from newscomm_server.repeats import index
 from newscomm_server.repeats.compare import Match
-from newscomm_server.repeats.passages import PRINTS, SLIVER_S, name_passages, passages_of, unlist
+from newscomm_server.repeats.passages import SLIVER_S, name_passages, passages_of, unlist
 from newscomm_server.repeats.prints import FRAME_S, Levels, levels_of_file
 from newscomm_server.work.worker import Refused, Task
 from newscomm_shared.repeats import ROLE, Repeat, Repeats, origin_of
