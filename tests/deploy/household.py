@@ -11,8 +11,6 @@ from pathlib import Path
 from huggingface_hub.constants import HF_HUB_CACHE
 from platformdirs import user_cache_path
 
-from newscomm_server import models, synthesis
-from newscomm_server.home import Settings
 from newscomm_shared.files import sha256_of
 from tests.deploy.machines import Machine, Network, run
 from tests.null_sink import NullSink
@@ -69,18 +67,16 @@ class Household:
         # The car is plain. The van runs Trixie, has no sound card, and uses every option.
         van = {"box_audio": "bluetooth", "box_bluetooth_address": "00:1A:7D:DA:71:13", "box_wifi": [WIFI]}
         van["box_settings"] = {"ignition": {"sense_pin": 16, "hold_pin": 26, "crank_s": 1}}
-        self.hosts = {"study": {"server_console_password": "swordfish-42"}, "car": {}, "van": van}
+        study = {"server_console_password": "swordfish-42", "server_settings": {"whisper": ""}}
+        self.hosts = {"study": study, "car": {}, "van": van}
         for machine in (self.server, self.car, self.van):
             self.hosts[machine.name]["ansible_host"] = machine.address
 
     def _lay_models_by(self):
-        models.fetch_models()
-        models.published_segmenter()
-        synthesis.voice_model(Settings.voice)
+        run(sys.executable, "-m", "newscomm_shared", "server", "fetch-models", "--home", self.folder)
         cache = self.server.path("/var/cache/newscomm")
         shutil.copytree(user_cache_path("newscomm"), cache / "newscomm")
-        for model in ("onnx-community--pyannote-segmentation-3.0", "rhasspy--piper-voices"):
-            name = f"models--{model}"
+        for name in ("models--onnx-community--pyannote-segmentation-3.0", "models--rhasspy--piper-voices"):
             shutil.copytree(Path(HF_HUB_CACHE, name), cache / "huggingface/hub" / name)
 
     def _fake_hardware(self):

@@ -91,9 +91,9 @@ def test_sshd_is_set_up_as_add_box_prints_it(house):
 
 def test_a_dropped_file_is_synced_and_played(house):
     sentences = speak(Settings.voice, [f"This is mile {number} of the road." for number in range(1, 5)])
-    soundfile.write(house.server.path("/tmp/road.wav"), np.tile(np.concatenate(sentences), 90), AUDIO_RATE)
+    soundfile.write(house.server.path("/srv/road.wav"), np.tile(np.concatenate(sentences), 90), AUDIO_RATE)
     house.server.ssh(
-        f"umask 077; mkdir {INCOMING}/books/Road && cat /tmp/road.wav >{INCOMING}/books/Road/1.wav"
+        f"umask 077; mkdir {INCOMING}/books/Road && cat /srv/road.wav >{INCOMING}/books/Road/1.wav"
     )
     eventually(lambda: '"ready"' in house.server.sudo("newscomm server list --json"), timeout_s=600)
 

@@ -11,6 +11,12 @@
       {{ ansible_facts.distribution }} {{ ansible_facts.distribution_version }} on {{ ansible_facts.architecture }}.
     quiet: true
 
+- name: Check the console's password
+  ansible.builtin.assert:
+    that: server_console_password == '' or server_console_password | string | trim | length >= 8
+    fail_msg: server_console_password is too short; use 8 characters or more.
+    quiet: true
+
 - name: Check the inventory
   ansible.builtin.import_role:
     name: release
@@ -50,7 +56,7 @@
     dest: "{{ server_home }}/console-password"
     owner: newscomm
     mode: "0600"
-  when: server_console_password | length > 0
+  when: server_console_password != ''
   no_log: true
   notify: Restart the server
 
