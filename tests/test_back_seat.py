@@ -57,7 +57,7 @@ def test_a_listed_word_is_gone_from_the_output_and_an_interest_is_a_jump(tmp_pat
     assert words == {"dinner"}
     assert shown["title"] == "bleep for dinner"
     (marks,) = [Marks.load(path) for path in (box / "media").glob("*.json") if b"-marks" in path.read_bytes()]
-    assert 10 < marks.mentions_s[0] < 12.5
+    assert 10 < marks.mentions_s["belly"][0] < 12.5
     assert len(marks.bleeps) == 2
 
 

@@ -9,12 +9,14 @@ from newscomm_device.audio.renderer import Renderer
 from newscomm_device.background import Latest
 from newscomm_device.home import Home
 from newscomm_device.journal import Journal
+from newscomm_device.player import dialog
 from newscomm_device.player.machine import step
 from newscomm_device.player.messages import (
     Cue,
     Event,
     Hush,
     Key,
+    Listen,
     Load,
     Loaded,
     Play,
@@ -24,6 +26,7 @@ from newscomm_device.player.messages import (
     Signal,
     Tell,
     Trouble,
+    Understood,
 )
 from newscomm_device.player.state import State
 from newscomm_device.shelf import Shelf, load_shelf
@@ -45,9 +48,10 @@ class Box:
     def __init__(self, home: Home) -> None:
         self.stopping = False
         self.presses = 0
+        self.listening: Listen | None = None  # What an ear should be listening for.
         self.renderer = Renderer(home.media)
         self._home = home
-        self._events: SimpleQueue[Key | Signal] = SimpleQueue()
+        self._events: SimpleQueue[Key | Signal | Understood] = SimpleQueue()
         self._shelf_file, self._status_file = _Watched(home.shelf), _Watched(home.sync_status)
         self._now_s, self._notice, self._notice_until_s = 0.0, "", 0.0
         self._journal, self._troubles_told = Journal(home), {""}
@@ -62,7 +66,7 @@ class Box:
         passing = self._notice if self._now_s < self._notice_until_s else ""
         return passing or TROUBLES.get(self._journal.trouble, "")
 
-    def send(self, event: Key | Signal) -> None:
+    def send(self, event: Key | Signal | Understood) -> None:
         self._events.put(event)
 
     def turn(self, now_s: float, *, wait_s: float = 0.0) -> None:
@@ -76,6 +80,8 @@ class Box:
             if isinstance(event, Key):
                 self._notice, self.presses = "", self.presses + 1
             self._handle(event)
+        if self.state.dialog:  # News of the shelf and the card can wait until it is over.
+            return
         if self._status_file.changed():
             self.sync_state = load_status(self._home).state
         if self._shelf_file.changed() and (shelf := self._read_shelf()):
@@ -91,6 +97,7 @@ class Box:
 
     def _handle(self, event: Event) -> None:
         self.state, effects = step(self.state, event)
+        self.listening = dialog.request(self.state)
         self.renderer.volume = self.state.history.gain
         for effect in effects:
             match effect:

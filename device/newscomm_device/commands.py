@@ -143,7 +143,7 @@ def simulate(args: Namespace) -> None:
         from newscomm_device.simulator.terminal import interact
 
         with on_the_bench(home, args.record, settings.display.backlight_s) as bench:
-            interact(bench, home, settings.audio, args.caption)
+            interact(bench, home, settings, args.caption)
     else:
         raise NewsCommError('the simulator needs a terminal, or a script such as --keys "wait:2 next"')
 

@@ -12,6 +12,7 @@ from newscomm_device import boot_time
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.box import Box
 from newscomm_device.home import Home
+from newscomm_device.listener import Listener
 from newscomm_device.player.messages import Signal
 from newscomm_device.settings import Settings
 from newscomm_shared.systemd import Watchdog
@@ -50,7 +51,7 @@ def run(home: Home, settings: Settings) -> None:
             tap=lambda _: None if sounding.is_set() else sounding.set(),
             on_return=lambda: box.send(Signal.OUTPUT_BACK),
         )
-        with closing(speaker):
+        with closing(speaker), closing(Listener(home, box)) as listener:
             give_up_s = time.monotonic() + HEAD_START_S
             while not (
                 sounding.wait(0.05) or speaker.missing or box.stopping or time.monotonic() > give_up_s
@@ -63,6 +64,7 @@ def run(home: Home, settings: Settings) -> None:
             watchdog = Watchdog()
             while not box.stopping:
                 box.turn(time.monotonic(), wait_s=TICK_S)
+                listener.turn(settings.voice)
                 controls.turn(time.monotonic(), "No sound card" if speaker.missing else "")
                 if speaker.stalled_s < STUCK_S:
                     watchdog.feed()

@@ -22,6 +22,11 @@ class Home:
         self.usage_spare = root / "usage.spare.json"
         self.recent = root / "usage.recent"
         self.playing = root / "playing.txt"
+        self.notes = root / "notes"  # Sync deletes those that the server holds.
+
+    def note_files(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(self.notes.glob("[0-9]" * 8 + ".flac"))
 
     @contextmanager
     def player_running(self) -> Iterator[None]:

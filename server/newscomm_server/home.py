@@ -99,6 +99,7 @@ class Home:
         self.incoming = root / "incoming"
         self.media = root / "media"
         self.drafts = root / "drafts"
+        self.notes = root / "notes"
         self.boxes = root / "boxes"
         self.authorized_keys = root / "authorized_keys"
 

@@ -25,12 +25,16 @@ def voice_model(voice: str) -> Path:
     return hub_file(_VOICES, stem, _REVISION)
 
 
-def speak(voice: str, texts: Sequence[str]) -> list[Floats]:
-    """Return each text, which must have a word in it, as samples at AUDIO_RATE."""
+def speak(voice: str, texts: Sequence[str], *, steady: bool = False) -> list[Floats]:
+    """Return each text, which must have a word in it, as samples at AUDIO_RATE.
+
+    Piper varies each reading, unless `steady`.
+    """
     lines = "".join(" ".join(text.split()) + "\n" for text in texts)
     with TemporaryDirectory() as folder:
         piper = [sys.executable, "-P", "-X", "utf8", "-m", "piper", "--sentence-silence", "0.45"]
         command = [*piper, "--model", str(voice_model(voice)), "--output-dir", folder]
+        command += ["--noise-scale", "0", "--noise-w-scale", "0"] * steady
         done = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8")
         if done.returncode:
             raise NewsCommError(f"Piper could not speak: {done.stderr.strip().rpartition(chr(10))[2]}")

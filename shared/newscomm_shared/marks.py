@@ -1,6 +1,6 @@
 """Where one box's words occur in one recording: those that it bleeps, and its listener's interests."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from newscomm_shared.document import Document
 from newscomm_shared.structure import Point, Span, Structure
@@ -11,13 +11,12 @@ class Marks(Document):
     FORMAT = "newscomm-marks"
 
     bleeps: tuple[Span, ...] = ()  # In order, and not touching.
-    mentions_s: tuple[float, ...] = ()  # The starts of their sentences.
+    mentions_s: dict[str, tuple[float, ...]] = field(default_factory=dict)  # The starts of their sentences.
 
     def added_to(self, structure: Structure) -> Structure:
         """Return the structure with a point of full salience at each mention."""
         if not self.mentions_s:
             return structure
-        salience = dict(structure.points) | {
-            s: 1.0 for s in self.mentions_s if 0 <= s <= structure.duration_s
-        }
+        times_s = (s for some in self.mentions_s.values() for s in some if 0 <= s <= structure.duration_s)
+        salience = dict(structure.points) | dict.fromkeys(times_s, 1.0)
         return replace(structure, points=tuple(Point(*point) for point in sorted(salience.items())))

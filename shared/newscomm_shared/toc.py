@@ -13,7 +13,7 @@ Kind = Literal["updatable", "series"]
 
 # Places in a box's exchange folder.
 OUTBOX, TOC_FILE, MEDIA = "outbox", "toc.json", "media"
-INBOX, USAGE_FILE = "inbox", "usage.json"
+INBOX, USAGE_FILE, NOTES_FILE = "inbox", "usage.json", "notes.json"
 
 AUDIO_RATE = 24_000  # Of every Opus file, which is also mono.
 
@@ -47,7 +47,7 @@ class Entry:
     speed: float = 1.0
     shorten_pauses: bool = False
     episode: int | None = None
-    topics: tuple[str, ...] = ()  # The interests that it mentions.
+    topics: dict[str, tuple[float, ...]] = field(default_factory=dict)  # Its first mentions of each interest.
     checked: str = ""  # The bleep list for which its marks were made.
 
     def __post_init__(self) -> None:

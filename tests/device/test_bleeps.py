@@ -43,7 +43,7 @@ def test_only_what_was_checked_against_this_list_plays(tmp_path):
     home = make_box(tmp_path)
     old, good = (
         marked(home, "Old", Marks(), checked="old list"),
-        marked(home, "Good", Marks(mentions_s=(4.5,))),
+        marked(home, "Good", Marks(mentions_s={"word": (4.5,)})),
     )
     shelve(home, recording(home, "Unchecked"), old, good, bleep_list="list")
     shown = simulate(home, "wait:0.1 next previous coarse-forward")

@@ -19,9 +19,11 @@ from newscomm_device.player.messages import (
     Shelved,
     Signal,
     Trouble,
+    Understood,
 )
 from newscomm_device.player.state import State
 from newscomm_device.shelf import Shelf
+from newscomm_device.voice.meanings import Intent, Meaning
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.structure import Point, Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
@@ -88,8 +90,10 @@ class World:
     def do(self, *actions):
         for action in actions:
             self.cue = None
-            if isinstance(action, Key | Signal | Trouble):
+            if isinstance(action, Key | Signal) or (isinstance(action, Trouble) and not self.state.dialog):
                 self.send(action)
+            elif self.state.dialog and not isinstance(action, str):
+                self.send(Understood(self.state.take, Meaning(Intent.SILENCE)))
             elif isinstance(action, Shelf):
                 self.shelf = action
                 self.send(Shelved(action))
@@ -139,7 +143,7 @@ def test_any_use_leaves_the_player_sound(shelf, script):
             assert abs(listening.position_s - world.saved.history.of(key).position_s) <= 5
             if action != "reboot" and listening != before.history.of(key):
                 assert listening.counter > before.history.counter
-        if state.current and state.current == before.current:
+        if state.current and state.current == before.current and not before.dialog:
             if action in (Key.FINE_FORWARD, Key.COARSE_FORWARD) and before.mode != "waiting":
                 assert state.position_s > before.position_s
             if action in (Key.FINE_BACK, Key.COARSE_BACK) and not before.undo:

@@ -35,6 +35,8 @@ def test_power_on_plays_and_the_display_shows_it(home):
             "lcd": ["Radio: One      ", "▶▊░░░░░░  0:18  "],
             "backlight": True,
             "speed": 1,
+            "dialog": None,
+            "saying": [],
         }
     ]
 

@@ -40,7 +40,7 @@ def _act(state: State, key: Key) -> State:
         case Key.PLAY if state.mode == "waiting":
             return _start_again(state)
         case _ if state.current is None:
-            return _refuse(state, "nothing-new", "Nothing new")
+            return refuse(state, "nothing-new", "Nothing new")
         case Key.PLAY:
             return state.cut("paused" if state.mode == "playing" else "playing")
         case Key.RESTART:
@@ -58,16 +58,28 @@ def _act(state: State, key: Key) -> State:
         case Key.MARK:
             return _mark(state)
         case Key.SPEED:
-            speed = next((speed for speed in SPEEDS if speed > state.speed), SPEEDS[0])
-            faster = replace(state, history=state.history.at_speed(state.current, speed))
-            return faster.cut().first_saying(speed_prompt(speed), f"Speed {speed:g}x")
+            return at_speed(state, next((speed for speed in SPEEDS if speed > state.speed), SPEEDS[0]))
+        case Key.TALK:
+            raise AssertionError("the dialog takes this key")
+
+
+def at_speed(state: State, speed: float) -> State:
+    assert state.current
+    changed = replace(state, history=state.history.at_speed(state.current, speed))
+    return changed.cut().first_saying(speed_prompt(speed), f"Speed {speed:g}x")
+
+
+def go_to(state: State, position_s: float) -> State:
+    """Land on a place that was asked for. Back undoes it."""
+    cue = Cue.FORWARD if position_s > state.position_s else Cue.BACK
+    return _undoable(state, replace(_land(state, position_s), cue=cue), "back")
 
 
 def _confirm(state: State, prompt: str, notice: str) -> State:
     return replace(state.first_saying(prompt, notice), cue=Cue.DONE)
 
 
-def _refuse(state: State, prompt: str, notice: str) -> State:
+def refuse(state: State, prompt: str, notice: str) -> State:
     return replace(state.cut().first_saying(prompt, notice), cue=Cue.REFUSED)
 
 
@@ -75,13 +87,13 @@ def _next(state: State) -> State:
     for entry in state.others():
         if state.history.of(entry.id).verdict != "dropped":
             return state.choosing(entry)
-    return _refuse(state, "nothing-else", "Nothing else")
+    return refuse(state, "nothing-else", "Nothing else")
 
 
 def _previous(state: State) -> State:
     """Unlike next, this reaches a dropped recording, so that a change of mind can be mended."""
     entry = next(state.others(backwards=True), None)
-    return state.choosing(entry) if entry else _refuse(state, "nothing-else", "Nothing else")
+    return state.choosing(entry) if entry else refuse(state, "nothing-else", "Nothing else")
 
 
 def _start_again(state: State) -> State:
@@ -89,7 +101,7 @@ def _start_again(state: State) -> State:
     for entry in (state.current, *state.others()):
         if entry and entry.id not in state.damaged and state.history.of(entry.id).verdict != "dropped":
             return state.choosing(entry)
-    return _refuse(state, "nothing-new", "Nothing new")
+    return refuse(state, "nothing-new", "Nothing new")
 
 
 def _restart(state: State) -> State:
@@ -108,7 +120,7 @@ def _back(state: State, reach: Reach) -> State:
 
 def _forward(state: State, reach: Reach) -> State:
     if state.mode == "waiting":
-        return replace(_refuse(state, "nothing-new", "Nothing new"), undo=state.undo)
+        return replace(refuse(state, "nothing-new", "Nothing new"), undo=state.undo)
     landing_s = jump_forward(state.structure, state.position_s, reach)
     leaves = landing_s >= min(state.structure.duration_s, state.duration_s)
     after = state.finishing() if leaves else _land(state, landing_s)

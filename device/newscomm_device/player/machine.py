@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from newscomm_device.player import dialog
 from newscomm_device.player.keys import press
 from newscomm_device.player.messages import (
+    Cue,
     Effect,
     Event,
     Heard,
@@ -19,10 +21,11 @@ from newscomm_device.player.messages import (
     Signal,
     Tell,
     Trouble,
+    Understood,
 )
 from newscomm_device.player.shelf_changes import restock, resume
 from newscomm_device.player.skips import skips_for
-from newscomm_device.player.state import TITLE, Mode, State
+from newscomm_device.player.state import NOTES, TITLE, Mode, State
 from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span
 from newscomm_shared.usage import join_spans
@@ -42,6 +45,16 @@ def _react(state: State, event: Event) -> State:
     match event:
         case Heard():
             return _hear(state, event)
+        case Understood():
+            return dialog.understand(state, event)
+        case Key() if state.dialog:
+            return dialog.cancel(state)
+        case Signal.PAUSE if state.dialog:
+            return _react(dialog.cancel(state), event)
+        case Signal() if state.dialog:
+            return state
+        case Key.TALK:
+            return replace(dialog.begin(state), cue=Cue.TICK)
         case Key():
             return press(state, event)
         case Signal.PAUSE | Signal.RESUME if state.mode != "waiting":
@@ -83,6 +96,7 @@ def _sound(state: State) -> Play | Hush:
     entry = state.current if state.mode == "playing" else None
     files = state.prompts | ({TITLE: state.current.files.get(TITLE)} if state.current else {})
     prompts = tuple(file.name for name in state.saying if (file := files.get(name)))
+    prompts += state.notes if NOTES in state.saying else ()
     if not (entry or prompts):
         return Hush()
     return Play(state.take, entry, state.position_s, prompts, state.speed, state.skips, state.bleeps)

@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import Literal
 
 from newscomm_device.shelf import Shelf
+from newscomm_device.voice.meanings import Meaning, Step, Vocabulary
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry
 
@@ -23,6 +24,7 @@ class Key(StrEnum):
     # These have no default pin.
     SPEED = "speed"
     MARK = "mark"
+    TALK = "talk"
     VOLUME_UP = "volume-up"
     VOLUME_DOWN = "volume-down"
 
@@ -44,6 +46,7 @@ class Cue(Enum):
     DONE = auto()
     REFUSED = auto()
     ARRIVAL = auto()
+    LISTEN = auto()
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,25 @@ class Play:
 
 
 @dataclass(frozen=True)
+class Listen:
+    """Open the microphone for one answer. It is answered with `Understood`."""
+
+    take: int
+    step: Step | Literal["note"]
+    vocabulary: Vocabulary
+    recording: str  # The place that a note is tied to.
+    position_s: float
+
+
+@dataclass(frozen=True)
+class Understood:
+    take: int
+    meaning: Meaning | None  # None if the box could not listen.
+    ready: bool = False  # Not an answer: the microphone has just opened.
+    notes: tuple[str, ...] = ()  # The paths of the notes on the box, newest first.
+
+
+@dataclass(frozen=True)
 class Hush:
     pass
 
@@ -115,5 +137,5 @@ class Save:
     pass
 
 
-Event = Key | Signal | PoweredOn | Shelved | Loaded | Heard | Trouble
+Event = Key | Signal | PoweredOn | Shelved | Loaded | Heard | Trouble | Understood
 Effect = Play | Cue | Hush | Load | Tell | Save

@@ -25,6 +25,7 @@ def _stocked(state: State, shelf: Shelf) -> State:
         entries=entries,
         held_back=len(shelf.entries) - len(entries),
         prompts=shelf.prompts,
+        pronunciations=shelf.pronunciations,
         history=state.history.taking_up(shelf, in_use=[state.current.id] if state.current else []),
         damaged=frozenset(),  # Sync may have mended them.
     )

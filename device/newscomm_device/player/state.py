@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.messages import Cue
+from newscomm_device.voice.meanings import Meaning, Step
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
@@ -14,6 +15,16 @@ from newscomm_shared.usage import Listening
 # A waiting box has run out of things to play, and starts by itself when one lands.
 Mode = Literal["playing", "paused", "waiting"]
 TITLE = "title"  # Among the things to say: the current recording's own name.
+NOTES = "notes"  # And the listener's own notes.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialog:
+    was: Mode  # Before the box paused to listen.
+    step: Step | Literal["note"] = "command"
+    question: str = ""
+    wanted: Meaning | None = None  # The command that lacks its part, or its confirmation.
+    failures: int = 0
 
 
 class Undo(NamedTuple):
@@ -38,6 +49,10 @@ class State:
     mode: Mode = "waiting"
     up_next: tuple[str, ...] = ()  # Ids that play before the shelf's order goes on.
     damaged: frozenset[str] = frozenset()
+
+    dialog: Dialog | None = None
+    pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     # The present take.
     take: int = 0

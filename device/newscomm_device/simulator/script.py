@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from newscomm_device.audio.renderer import BLOCK_S
@@ -18,6 +20,7 @@ class Step(NamedTuple):
     word: str
     key: Key | None = None
     wait_s: float = 0.0
+    speech: Path | None = None
 
 
 def parse(script: str) -> list[Step]:
@@ -27,28 +30,59 @@ def parse(script: str) -> list[Step]:
 def _step(word: str) -> Step:
     if word in list(Key):
         return Step(word, key=Key(word))
+    if word.startswith("say:"):
+        if not (path := Path(word.removeprefix("say:"))).is_file():
+            raise NewsCommError(f"--keys has {word!r}, but there is no such file")
+        return Step(word, speech=path)
     if not (wait := re.fullmatch(r"wait:(\d+\.?\d*|\.\d+)", word)):
-        raise NewsCommError(f"--keys has {word!r}; use wait:SECONDS or {', '.join(Key)}, between spaces")
+        raise NewsCommError(
+            f"--keys has {word!r}; use wait:SECONDS, say:FILE or {', '.join(Key)}, between spaces"
+        )
     if float(wait[1]) > LONGEST_WAIT_S:
         raise NewsCommError(f"--keys has {word!r}; wait at most {LONGEST_WAIT_S} seconds")
     return Step(word, wait_s=float(wait[1]))
 
 
-def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:
-    """Yield what the box shows after each step."""
-    box, blocks, now_s = bench.box, 0, 0.0
-    for word, key, wait_s in steps:
-        if key:
-            bench.press(key)
-        now_s += wait_s
-        while blocks < round(now_s / BLOCK_S) and not box.stopping:
+class _Clock:
+    def __init__(self, bench: Bench) -> None:
+        self._bench, self._blocks, self._now_s = bench, 0, 0.0
+
+    def wait(self, seconds: float) -> None:
+        bench, box = self._bench, self._bench.box
+        self._now_s += seconds
+        while self._blocks < round(self._now_s / BLOCK_S) and not box.stopping:
             bench.record(box.renderer.render())
-            blocks += 1
-            if blocks % TICK_BLOCKS == 0:
-                bench.turn(blocks * BLOCK_S)
+            self._blocks += 1
+            if self._blocks % TICK_BLOCKS == 0:
+                bench.turn(self._blocks * BLOCK_S)
         if box.stopping:
             raise KeyboardInterrupt
-        bench.turn(blocks * BLOCK_S)
+        bench.turn(self._blocks * BLOCK_S)
+
+
+def _say(bench: Bench, clock: _Clock, path: Path) -> None:
+    """Press talk if need be, let any question finish, and speak. The speech itself takes no time."""
+    from newscomm_device.voice.microphone import blocks_of
+
+    blocks = list(blocks_of(path))
+    if not bench.box.state.dialog:
+        bench.press(Key.TALK)
+    clock.wait(0)
+    while not bench.box.listening:
+        clock.wait(TICK_S)
+    bench.listener.hear(lambda: nullcontext(blocks))
+    bench.listener.wait()
+
+
+def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:
+    """Yield what the box shows after each step."""
+    box, clock = bench.box, _Clock(bench)
+    for word, key, wait_s, speech in steps:
+        if key:
+            bench.press(key)
+        if speech:
+            _say(bench, clock, speech)
+        clock.wait(wait_s)
         bench.panel.settle()
         entry = box.state.current
         yield {
@@ -60,4 +94,6 @@ def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:
             "lcd": list(bench.display.screen),
             "backlight": bench.display.lit,
             "speed": box.state.speed,
+            "dialog": box.state.dialog and box.state.dialog.step,
+            "saying": list(box.state.saying),
         }

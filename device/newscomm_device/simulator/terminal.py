@@ -8,13 +8,14 @@ import threading
 import time
 from collections import deque
 from contextlib import closing, suppress
+from dataclasses import replace
 
-from newscomm_device.audio.settings import AudioSettings
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.display.screen import COLUMNS
 from newscomm_device.home import Home
 from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Key
+from newscomm_device.settings import Settings, VoiceSettings
 from newscomm_device.simulator.bench import Bench
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ KEYBOARD = {
     ord("d"): Key.DROP,
     ord("x"): Key.SPEED,
     ord("m"): Key.MARK,
+    ord("t"): Key.TALK,
     ord("-"): Key.VOLUME_DOWN,
     ord("+"): Key.VOLUME_UP,
     ord("="): Key.VOLUME_UP,
@@ -44,7 +46,8 @@ p      previous         n      next
 k      keep             d      drop
 x      speed            m      mark
 -      volume down      +      volume up
-s      sync             q      quit"""
+t      talk             s      sync
+q      quit"""
 REDRAW_MS = 50
 
 
@@ -59,19 +62,19 @@ class Messages(logging.Handler):
         self.lines.append(self.format(record))
 
 
-def interact(bench: Bench, home: Home, audio: AudioSettings, caption: str = "") -> None:
+def interact(bench: Bench, home: Home, settings: Settings, caption: str = "") -> None:
     root, messages = logging.getLogger(), Messages()
     usual, root.handlers = root.handlers, [messages]
     if caption:
         log.info("%s", caption)
     try:
-        with closing(Speaker(bench.box.renderer, audio, mime=True, tap=bench.record)):
-            curses.wrapper(_loop, bench, home, messages)
+        with closing(Speaker(bench.box.renderer, settings.audio, mime=True, tap=bench.record)):
+            curses.wrapper(_loop, bench, home, settings.voice, messages)
     finally:
         root.handlers = usual
 
 
-def _loop(window: curses.window, bench: Bench, home: Home, messages: Messages) -> None:
+def _loop(window: curses.window, bench: Bench, home: Home, voice: VoiceSettings, messages: Messages) -> None:
     with suppress(curses.error):  # Some terminals can do neither.
         curses.use_default_colors()
         curses.curs_set(0)
@@ -82,6 +85,7 @@ def _loop(window: curses.window, bench: Bench, home: Home, messages: Messages) -
         elif code == ord("s"):
             threading.Thread(target=_sync, args=[home], daemon=True).start()
         bench.turn(time.monotonic())
+        bench.listener.turn(replace(voice, enabled=True))
         _draw(window, bench, list(messages.lines))
 
 

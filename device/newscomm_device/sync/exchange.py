@@ -18,7 +18,7 @@ from newscomm_device.sync.shelving import batches, claimed, is_foreign, is_whole
 from newscomm_device.sync.status import SyncStatus
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.files import move_safely, sha256_of, sole_use
-from newscomm_shared.toc import TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc, files_in
+from newscomm_shared.toc import NOTES_FILE, TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc, files_in
 from newscomm_shared.usage import Usage
 
 RESERVE_BYTES = 20_000_000  # Left free, so that the player can always save its place.
@@ -92,6 +92,7 @@ class _Exchange:
             time.sleep(max(0, answered - time.monotonic()))
         if (stale or self.late(toc)) and (newer := self.fetch_toc()) != toc:
             self.fetch_recordings(toc := newer)
+        self.send_notes(toc)
         if self.shelf != before or not sent:
             self.send_usage()
         if late := self.late(toc):
@@ -117,7 +118,17 @@ class _Exchange:
             free_bytes=self.free_bytes(),
         )
         (self.scratch / USAGE_FILE).write_bytes(usage.to_bytes())
-        self.link.send_usage(self.scratch / USAGE_FILE)
+        self.link.send(self.scratch / USAGE_FILE)
+
+    def send_notes(self, toc: Toc) -> None:
+        if not self.home.note_files():
+            return
+        from newscomm_device import notes  # It loads numpy, which takes a Pi Zero seconds.
+
+        notes.forget(self.home, toc.notes)
+        if (unsent := notes.unsent(self.home, toc.notes)).notes:
+            (self.scratch / NOTES_FILE).write_bytes(unsent.to_bytes())
+            self.link.send(self.scratch / NOTES_FILE)
 
     def fetch_toc(self) -> Toc:
         path = self.scratch / TOC_FILE

@@ -24,10 +24,10 @@ class Link:
     def __init__(self, settings: SyncSettings, sockets: Path) -> None:
         self._settings, self._sockets = settings, sockets
 
-    def send_usage(self, usage: Path) -> None:
+    def send(self, file: Path) -> None:
         key = self._settings.write_key
         # rrsync 3.5 cannot replace a file that is named as the target, so the target is its folder.
-        self._rsync(key, ALWAYS, str(usage), self._remote(INBOX, "."))
+        self._rsync(key, ALWAYS, str(file), self._remote(INBOX, "."))
 
     def fetch_toc(self, toc: Path) -> None:
         options = (*ALWAYS, f"--max-size={LARGEST_BYTES}")

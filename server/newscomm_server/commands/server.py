@@ -7,7 +7,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from newscomm_server.commands import boxes, choices, fetch_models, subscriptions
+from newscomm_server.commands import boxes, choices, fetch_models, notes, search, subscriptions
 from newscomm_server.commands.opening import open_library
 from newscomm_server.home import Home
 from newscomm_server.intake.titles import plain_text
@@ -17,8 +17,11 @@ from newscomm_shared.cli import add_command, clock, print_json
 
 def configure(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, command in (("init", init), ("run", run), ("scan", scan)):
+    for name, command in (("init", init), ("run", run)):
         add_command(commands, name, command, side="server")
+    add_command(commands, "scan", scan, side="server").add_argument(
+        "--all", action="store_true", help="also make the transcripts that no box is waiting for"
+    )
     for name, command in (("status", status), ("list", list_)):
         add_command(commands, name, command, side="server").add_argument(
             "--json", action="store_true", help="print one JSON object a line"
@@ -26,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     asking = add_command(commands, "why", why, side="server")
     asking.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
     asking.add_argument("--box", help="ask about this box only")
-    for module in (boxes, choices, subscriptions, fetch_models):
+    for module in (boxes, choices, notes, search, subscriptions, fetch_models):
         module.add_to(commands)
     add_command(commands, "backup", backup, side="server").add_argument("folder", type=Path)
 
@@ -54,7 +57,7 @@ def scan(args: argparse.Namespace) -> None:
     from newscomm_server import daemon
 
     with open_library(args) as library:
-        daemon.scan(library)
+        daemon.scan(library, everything=args.all)
 
 
 def list_(args: argparse.Namespace) -> None:

@@ -20,6 +20,13 @@ def title_for(path: Path, tagged: str) -> str:
     return name_to_words(_DOWNLOADER_MARKS.sub("", path.stem)) or "Untitled"
 
 
+def episode_number(title: str) -> int | None:
+    """Return the number by which a listener would ask for a recording."""
+    named = re.search(r"(?i)(?:#|\b(?:episode|ep|chapter|part|no|track)\.? ?|\bs\d+e)(\d{1,4})\b", title)
+    found = named or re.search(r"^(\d{1,4})\b(?![-/:.]\d)", title) or re.search(r"(?<=\s)(\d{1,3})$", title)
+    return int(found[1]) if found else None
+
+
 def name_to_words(name: str) -> str:
     return plain_text(re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " "))
 

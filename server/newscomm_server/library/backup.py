@@ -37,6 +37,8 @@ def back_up(library: Library, folder: Path) -> int:
         for name in missing:
             shutil.copyfile(home.media / name, folder / ".media.new")
             move_safely(folder / ".media.new", copy.media / name)
+        if home.notes.exists():
+            shutil.copytree(home.notes, copy.notes, dirs_exist_ok=True)
         for stale in folder.glob(f"{copy.database.name}-*"):
             stale.unlink()
         move_safely(draft, copy.database)

@@ -6,29 +6,35 @@ import stat
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from newscomm_server.library.database import Library
-from newscomm_shared.document import LARGEST_BYTES
+from newscomm_shared.document import LARGEST_BYTES, Document
 from newscomm_shared.errors import FormatError
 from newscomm_shared.shapes import build
 from newscomm_shared.toc import INBOX, USAGE_FILE
 from newscomm_shared.usage import Listening, Usage, merge_listenings
+
+D = TypeVar("D", bound=Document)
 
 
 def inbox_file(library: Library, box: str) -> Path:
     return library.home.boxes / box / INBOX / USAGE_FILE
 
 
-def read_inbox(library: Library, box: str) -> None:
-    path = inbox_file(library, box)
-    # A stolen box can leave a link or a pipe here.
+def read_untrusted(shape: type[D], path: Path) -> D:
+    """A stolen box can leave a link or a pipe in its inbox."""
     with open(
         path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
     ) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise FormatError(f"{path} is not a plain file")
-        usage = Usage.from_bytes(file.read(LARGEST_BYTES + 1), origin=path)
-        written = os.fstat(file.fileno()).st_mtime
+        return shape.from_bytes(file.read(LARGEST_BYTES + 1), origin=path)
+
+
+def read_inbox(library: Library, box: str) -> None:
+    path = inbox_file(library, box)
+    usage, written = read_untrusted(Usage, path), path.lstat().st_mtime
     with library.transaction():
         known = listenings(library, box, usage.recordings)
         for recording_id, listening in merge_listenings(known, usage.recordings).items():

@@ -9,7 +9,7 @@ from newscomm_server.home import Home
 from newscomm_shared.document import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use, write_safely
-from newscomm_shared.toc import INBOX, OUTBOX, USAGE_FILE
+from newscomm_shared.toc import INBOX, NOTES_FILE, OUTBOX, USAGE_FILE
 
 UPLOAD_S = 60
 _PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa)-[\w-]+) +(AAAA[A-Za-z0-9+/]{60,}={0,2})(?: .*)?", re.ASCII)
@@ -62,7 +62,8 @@ def _reading(folder: Path) -> str:
 
 
 def _writing(folder: Path) -> str:
-    """rrsync bounds where a box writes but not how much, so all but its usage is swept away afterwards."""
+    """rrsync bounds where a box writes but not how much, so all but its two files are swept away afterwards."""
+    kept = f"'(' -path ./{USAGE_FILE} -o -path ./{NOTES_FILE} ')'"
     steps = (
         f"cd {shlex.quote(str(folder / INBOX))} || exit",
         f"ulimit -f {LARGEST_BYTES // 512}",
@@ -70,7 +71,7 @@ def _writing(folder: Path) -> str:
         f"timeout {UPLOAD_S} rrsync -wo -munge -no-del -no-lock .",
         "code=$?",
         "chmod -R u+rwX .",
-        f"find . -mindepth 1 ! '(' -path ./{USAGE_FILE} -type f ')' -delete",
+        f"find . -mindepth 1 ! '(' {kept} -type f ')' -delete",
         "exit $code",
     )
     return "; ".join(steps)

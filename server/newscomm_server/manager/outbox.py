@@ -4,9 +4,10 @@ import json
 from dataclasses import replace
 from datetime import datetime
 
+from newscomm_server.intake.titles import episode_number
 from newscomm_server.library.database import Library
 from newscomm_server.library.removal import bring_back
-from newscomm_server.manager import history
+from newscomm_server.manager import history, notes
 from newscomm_server.manager.announce import announcement, spoken
 from newscomm_server.manager.plan import Pick, plan
 from newscomm_server.manager.wording import Wording
@@ -61,6 +62,7 @@ def _toc(library: Library, box: str) -> Toc:
             library=library.value("SELECT id FROM library"),
             generation=library.value("SELECT generation FROM boxes WHERE name = ?", box),
             entries=entries,
+            notes=notes.held_for(library, box),
             bleep_list=chosen.wording.bleep_list,
             prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
             usage=history.listenings(library, box, (entry.id for entry in entries)),
@@ -86,5 +88,7 @@ def _entry(library: Library, pick: Pick, wording: Wording) -> Entry:
         files=pick.files | {role: file for role, file in extras.items() if file},
         speed=source["speed"],
         shorten_pauses=bool(source["shorten_pauses"]),
+        episode=episode_number(row["title"]),
+        topics=wording.topics(library, marks),
         checked=wording.bleep_list if marks else "",
     )

@@ -2,10 +2,12 @@
 
 import logging
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 from newscomm_server.intake.folders import stamp_of
 from newscomm_server.library.database import Library
-from newscomm_server.manager import history, retention
+from newscomm_server.manager import history, notes, retention
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.outbox import lay_out
 from newscomm_shared.errors import FormatError
@@ -17,7 +19,7 @@ TIDY_EVERY_S, TIDY_WHEN_FULL_S = 6 * 3600, 60
 class Manager:
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._inbox_stamps: dict[str, str] = {}
+        self._inbox_stamps: dict[Path, str] = {}
         self._revisions: dict[str, int] = {}
         self._tidied = 0.0
         self._measured = -1
@@ -26,7 +28,11 @@ class Manager:
         """Cheap when nothing has changed. One box's trouble never holds up another."""
         revision = self._library.value("SELECT revision FROM library")
         for box in box_names(self._library):
-            if self._read_new_usage(box) or self._revisions.get(box) != revision:
+            news = [
+                self._read_if_new(box, what, reader.inbox_file(self._library, box), reader.read_inbox)
+                for what, reader in (("usage was", history), ("notes were", notes))
+            ]
+            if any(news) or self._revisions.get(box) != revision:
                 self._revisions[box] = revision
                 try:
                     lay_out(self._library, box)
@@ -48,16 +54,14 @@ class Manager:
         log.warning("Box %s: %s", box, problem)
         self._library.run("UPDATE boxes SET problem = ? WHERE name = ?", problem, box)
 
-    def _read_new_usage(self, box: str) -> bool:
+    def _read_if_new(self, box: str, what: str, path: Path, read: Callable[[Library, str], None]) -> bool:
         try:
-            stamp = stamp_of(history.inbox_file(self._library, box).lstat())
-            if stamp == self._inbox_stamps.get(box):
+            if (stamp := stamp_of(path.lstat())) == self._inbox_stamps.get(path):
                 return False
-            self._inbox_stamps[box] = stamp
-            history.read_inbox(self._library, box)
+            self._inbox_stamps[path] = stamp
+            read(self._library, box)
         except FileNotFoundError:
             return False
         except (OSError, FormatError) as error:
-            self._complain(box, f"its usage was ignored: {error}")
-            return False
+            self._complain(box, f"its {what} ignored: {error}")
         return True

@@ -11,7 +11,10 @@ from newscomm_server.words.matching import english_list, mask
 from newscomm_server.words.queueing import hurry
 from newscomm_server.words.store import has_transcript, spaced
 from newscomm_server.work import jobs
+from newscomm_shared.marks import Marks
 from newscomm_shared.toc import MediaFile
+
+MOST_FINDS = 20
 
 
 def _digest(*parts: object) -> str:
@@ -48,6 +51,13 @@ class Wording:
         query = """SELECT DISTINCT recording_id FROM sentences
             WHERE id IN (SELECT rowid FROM sentence_index WHERE sentence_index MATCH ?)"""
         return {row[0] for row in library.run(query, " OR ".join(phrases))}
+
+    def topics(self, library: Library, marks: MediaFile | None) -> dict[str, tuple[float, ...]]:
+        """Return the first mentions of each interest, so that a box need not open every file to find one."""
+        mentions_s = (
+            Marks.load(library.home.media / marks.name).mentions_s if marks and self.interests else {}
+        )
+        return {word: times_s[:MOST_FINDS] for word, times_s in mentions_s.items()}
 
     def role(self, audio: MediaFile) -> str:
         """Marks hold for these words in this audio, and for no others."""

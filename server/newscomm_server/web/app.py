@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.manager.status import ago
-from newscomm_server.web import adding, boxes, overview, recordings, sources
+from newscomm_server.web import adding, boxes, notes, overview, recordings, sources
 from newscomm_server.web.guards import guard
 from newscomm_server.web.uploads import LARGEST_BYTES
 from newscomm_shared.cli import clock
@@ -31,7 +31,7 @@ def create_app(home: Home) -> Flask:
         "mb": lambda size: f"{size / 1e6:,.0f}",
     }
     guard(app, home.settings.console.listen, home.settings.console.password(home.root))
-    for module in (overview, sources, recordings, boxes, adding):
+    for module in (overview, sources, recordings, boxes, adding, notes):
         app.register_blueprint(module.pages)
 
     @app.before_request

@@ -42,9 +42,10 @@ TAKE_EPISODE = Stage("take-episode", 1, "newscomm_server.feeds.take", "analysing
 TRANSCRIBE = Stage("transcribe", 1, "newscomm_server.words.stage", "transcribing")
 MARK = Stage("mark", 1, "newscomm_server.work.mark", "finding a box's words")
 FINGERPRINT = Stage("fingerprint", 1, "newscomm_server.repeats.stage", "finding repeats")
+NOTE = Stage("note", 1, "newscomm_server.work.note", "transcribing a note")
 STAGES = {
     stage.name: stage
-    for stage in (TAKE, MARK, SUMMARIZE, FINGERPRINT, TRANSCRIBE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)
+    for stage in (TAKE, MARK, NOTE, SUMMARIZE, FINGERPRINT, TRANSCRIBE, SPEAK, POLL, DOWNLOAD, TAKE_EPISODE)
 }
 
 

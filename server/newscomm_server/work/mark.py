@@ -23,17 +23,15 @@ def work(task: Task) -> None:
         bleeps = (
             occurrences(library, recording_id, wording.bleeps, exact_edges=True) if wording.bleeps else []
         )
-        mentions = (
-            occurrences(library, recording_id, wording.interests, exact_edges=False)
-            if wording.interests
-            else []
-        )
+        mentions = {
+            word: occurrences(library, recording_id, [word], exact_edges=False) for word in wording.interests
+        }
         for files in versions:
             structure = Structure.load(library.home.media / files["structure"].name)
-            starts_s = {
-                sentence_start_s(structure, span.start_s + 0.2) for span in _within(structure, mentions)
-            }
-            marks = Marks(bleeps=_within(structure, bleeps), mentions_s=tuple(sorted(starts_s)))
+            starts_s = {word: _sentences_s(structure, spans) for word, spans in mentions.items()}
+            marks = Marks(
+                bleeps=_within(structure, bleeps), mentions_s={k: v for k, v in starts_s.items() if v}
+            )
             (draft := task.scratch / "marks.json").write_bytes(marks.to_bytes())
             made[wording.role(files["audio"])] = media.store(library, draft)
         with library.change():
@@ -50,6 +48,12 @@ def work(task: Task) -> None:
 def _versions(library: Library, recording_id: str) -> list[dict[str, MediaFile]]:
     both = media.whole_files(library, recording_id), media.summary_files(library, recording_id)
     return [{role: files[role] for role in ("audio", "structure")} for files in both if files]
+
+
+def _sentences_s(structure: Structure, words: Iterable[Span]) -> tuple[float, ...]:
+    return tuple(
+        sorted({sentence_start_s(structure, word.start_s + 0.2) for word in _within(structure, words)})
+    )
 
 
 def _within(structure: Structure, spans: Iterable[Span]) -> tuple[Span, ...]:

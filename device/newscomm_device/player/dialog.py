@@ -1,0 +1,102 @@
+"""A spoken exchange: listen, ask for what is missing, confirm what is doubtful or destructive, act."""
+
+from dataclasses import replace
+
+from newscomm_device.player.messages import Cue, Listen, Understood
+from newscomm_device.player.requests import carry_out
+from newscomm_device.player.state import Dialog, State
+from newscomm_device.voice.meanings import Intent, Meaning, Step, Vocabulary
+
+MOST_FAILURES = 3
+MISSING: dict[Intent, tuple[Step, str]] = {
+    Intent.PLAY_SOURCE: ("source", "which-source"),
+    Intent.PLAY_EPISODE: ("episode", "which-episode"),
+    Intent.BACK: ("amount", "how-far"),
+    Intent.FORWARD: ("amount", "how-far"),
+    Intent.GO_TO: ("amount", "to-where"),
+    Intent.FIND: ("command", "find-what"),
+}
+HARMLESS = (Intent.HELP, Intent.WHAT_IS_THIS, Intent.PLAY_NOTES)
+
+
+def begin(state: State) -> State:
+    return _ask(state, Dialog(was=state.mode))
+
+
+def cancel(state: State) -> State:
+    return replace(
+        _over(state), cue=Cue.DONE if state.dialog and state.dialog.step == "note" else Cue.REFUSED
+    )
+
+
+def request(state: State) -> Listen | None:
+    """Return what to listen for, once the question has been spoken."""
+    if not state.dialog or any(name in state.prompts for name in state.saying):
+        return None
+    sources = tuple(dict.fromkeys(entry.source for entry in state.entries))
+    vocabulary = Vocabulary(
+        sources=sources,
+        episodes=tuple(sorted({entry.episode for entry in state.entries if entry.episode is not None})),
+        interests=tuple(name for name in state.pronunciations if name not in sources),
+        pronunciations=state.pronunciations,
+    )
+    return Listen(
+        state.take, state.dialog.step, vocabulary, state.current.id if state.current else "", state.position_s
+    )
+
+
+def understand(state: State, heard: Understood) -> State:
+    dialog, meaning = state.dialog, heard.meaning
+    if not dialog or heard.take != state.take:
+        return state
+    if heard.ready:
+        return replace(state, cue=Cue.LISTEN, notice="Recording" if dialog.step == "note" else "Listening")
+    if meaning is None:
+        return _over(
+            state, *(("card-fault", "Note not saved") if dialog.step == "note" else ("deaf", "No microphone"))
+        )
+    state = replace(state, notes=heard.notes)
+    match meaning.intent:
+        case Intent.SILENCE | Intent.CANCEL:
+            return replace(_over(state), cue=Cue.REFUSED)
+        case Intent.YES if dialog.step == "note":
+            return _over(state, "noted", "Noted")
+        case Intent.YES if dialog.step == "yes-no" and dialog.wanted:
+            return _act(state, dialog.wanted)
+        case Intent.NO if dialog.step == "yes-no":
+            return _over(state, "cancelled", "Cancelled")
+        case Intent.VALUE if dialog.wanted:
+            return _consider(
+                state, dialog, replace(dialog.wanted, value=meaning.value, doubtful=meaning.doubtful)
+            )
+        case Intent.OTHER | Intent.YES | Intent.NO | Intent.VALUE:
+            if dialog.failures + 1 == MOST_FAILURES:
+                return _over(state, "giving-up", "Use the buttons")
+            return _ask(state, replace(dialog, failures=dialog.failures + 1), "sorry")
+    return _consider(state, dialog, meaning)
+
+
+def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
+    if meaning.value is None and meaning.intent in MISSING:
+        step, question = MISSING[meaning.intent]
+        return _ask(state, replace(dialog, step=step, question=question, wanted=meaning))
+    if meaning.intent is Intent.DELETE or (meaning.doubtful and meaning.intent not in HARMLESS):
+        return _ask(state, replace(dialog, step="yes-no", question=f"sure-{meaning.intent}", wanted=meaning))
+    return _act(state, meaning)
+
+
+def _act(state: State, meaning: Meaning) -> State:
+    if meaning.intent is Intent.TAKE_NOTE and state.dialog:
+        return _ask(state, replace(state.dialog, step="note", question="dictate"))
+    return carry_out(_over(state), meaning)
+
+
+def _ask(state: State, dialog: Dialog, *first: str) -> State:
+    question = dialog.question or ("try-a-command" if first else "")
+    return replace(state.cut("paused", say=(*first, question) if question else ()), dialog=dialog)
+
+
+def _over(state: State, prompt: str = "", notice: str = "") -> State:
+    assert state.dialog
+    resumed = replace(state.cut(state.dialog.was), dialog=None)
+    return resumed.first_saying(prompt, notice) if prompt else resumed

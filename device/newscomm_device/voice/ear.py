@@ -1,0 +1,74 @@
+"""Listen once, on a thread, and tell the loop what was heard. The microphone is open only meanwhile."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newscomm_device.home import Home
+from newscomm_device.notes import save_note
+from newscomm_device.player.messages import Listen, Understood
+from newscomm_device.voice.endpoint import until_silence
+from newscomm_device.voice.meanings import RATE, Intent, Meaning
+from newscomm_device.voice.recogniser import Recogniser
+from newscomm_shared.errors import NewsCommError
+from newscomm_shared.notes import LONGEST_S
+
+log = logging.getLogger(__name__)
+
+Blocks = Iterable[NDArray[np.int16]]
+Microphone = Callable[[], AbstractContextManager[Blocks]]
+NOTE_PAUSE_S = 2.5  # People stop to think while they dictate.
+
+
+class Ear:
+    def __init__(self, home: Home, tell: Callable[[Understood], None]) -> None:
+        self._home, self._tell = home, tell
+        self._turn = threading.Lock()  # A cancelled turn lets go of the microphone before the next takes it.
+
+    @cached_property
+    def _recogniser(self) -> Recogniser:
+        return Recogniser()
+
+    def start(
+        self, request: Listen, microphone: Microphone, is_wanted: Callable[[], bool]
+    ) -> threading.Thread:
+        thread = threading.Thread(
+            target=self._run, args=(request, microphone, is_wanted), name="ear", daemon=True
+        )
+        thread.start()
+        return thread
+
+    def _run(self, request: Listen, microphone: Microphone, is_wanted: Callable[[], bool]) -> None:
+        meaning = None
+        try:
+            with self._turn:
+                # The model loads before the microphone opens, and the tone sounds after.
+                recogniser = self._recogniser if request.step != "note" else None
+                with microphone() as sound:
+                    blocks = self._announced(takewhile(lambda _: is_wanted(), sound), request)
+                    if recogniser and request.step != "note":
+                        meaning = recogniser.listen(blocks, request.step, request.vocabulary)
+                    else:
+                        meaning = self._take_note(blocks, request)
+        except (NewsCommError, OSError) as error:
+            log.warning("Cannot listen: %s", error)
+        finally:
+            notes = tuple(str(path.absolute()) for path in reversed(self._home.note_files()))
+            self._tell(Understood(request.take, meaning, notes=notes))
+
+    def _announced(self, blocks: Blocks, request: Listen) -> Iterator[NDArray[np.int16]]:
+        self._tell(Understood(request.take, None, ready=True))
+        yield from blocks
+
+    def _take_note(self, blocks: Blocks, request: Listen) -> Meaning:
+        """A key or the ignition ends a note, and what was said by then is kept."""
+        if not (speech := list(until_silence(blocks, pause_s=NOTE_PAUSE_S, longest_s=LONGEST_S))):
+            return Meaning(Intent.SILENCE)
+        save_note(self._home, np.concatenate(speech), RATE, request.recording, request.position_s)
+        return Meaning(Intent.YES)

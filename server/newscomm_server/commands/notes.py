@@ -1,0 +1,24 @@
+"""`newscomm server notes`"""
+
+import argparse
+
+from newscomm_server.commands.opening import open_library
+from newscomm_server.manager.notes import audio_of, list_notes
+from newscomm_shared.cli import Subcommands, add_command, clock, print_json
+
+
+def add_to(commands: Subcommands) -> None:
+    parser = add_command(commands, "notes", notes, side="server")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def notes(args: argparse.Namespace) -> None:
+    """list the voice notes from the boxes, newest first"""
+    with open_library(args) as library:
+        for note in list_notes(library):
+            if args.json:
+                keys = ("id", "box", "source", "title", "position_s", "text")
+                print_json(**{key: note[key] for key in keys}, file=str(audio_of(library, note["id"])))
+            else:
+                place = f", at {clock(note['position_s'])} of {note['title']}" if note["title"] else ""
+                print(f"{note['box']}{place}: {note['text'] or '(no transcript)'}")

@@ -1,0 +1,95 @@
+"""How the names on a box are said, in the phones that its recogniser knows."""
+
+import json
+import logging
+import re
+import subprocess
+import sys
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice, product
+from pathlib import Path
+
+from newscomm_server.library.database import Library
+
+log = logging.getLogger(__name__)
+
+LONGEST_NAME = 120
+MOST_VARIANTS = 4  # From the dictionary, for each wording.
+# Piper's eSpeak is under the GPL, so it runs as a program of its own. It reads figures and signs too.
+_ESPEAK = """
+import json, sys
+from piper.phonemize_espeak import EspeakPhonemizer
+espeak = EspeakPhonemizer()
+said = lambda voice, text: " ".join(map("".join, espeak.phonemize(voice, text)))
+json.dump([[said(voice, text) for voice in ("en-us", "en")] for text in json.load(sys.stdin)], sys.stdout)
+"""
+_PHONES = dict(
+    pair.split("=")
+    for pair in """
+    aɪ=AY aʊ=AW eɪ=EY oʊ=OW əʊ=OW ɔɪ=OY tʃ=CH dʒ=JH ɑ=AA ɒ=AA a=AE æ=AE ʌ=AH ə=AH ɐ=AH ɔ=AO o=AO ɛ=EH e=EH
+    ɜɹ=ER ɚɹ=ER ɜ=ER ɚ=ER ɪ=IH ᵻ=IH i=IY ʊ=UH u=UW y=UW b=B d=D ð=DH f=F ɡ=G h=HH j=Y k=K x=K l=L ɬ=L m=M n=N
+    ŋ=NG p=P ɹ=R r=R s=S ʃ=SH t=T ɾ=T ʔ=T θ=TH v=V w=W z=Z ʒ=ZH
+    """.split()  # noqa: RUF001, SIM905
+)
+
+
+def pronunciations(library: Library, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Return the ways to say each name. One with nothing to say in it is left out."""
+    known = {name: library.value("SELECT ways FROM pronunciations WHERE name = ?", name) for name in names}
+    if new := [name for name, ways in known.items() if ways is None]:
+        try:
+            made = {name: json.dumps(ways) for name, ways in pronounce(new).items()}
+        except subprocess.CalledProcessError as error:  # A box must get its recordings all the same.
+            log.warning("new names cannot be asked for by voice: %s", error.stderr.strip().rpartition("\n")[2])
+            made = {}
+        with library.transaction():
+            for name, ways in made.items():
+                library.run("INSERT OR REPLACE INTO pronunciations VALUES (?, ?)", name, ways)
+        known |= made
+    return {name: ways for name in sorted(known) if (ways := tuple(json.loads(known[name] or "[]")))}
+
+
+def pronounce(names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Return American and British readings of each name, and the dictionary's if it has every word."""
+    wordings = {name: _wordings(name) for name in names}
+    texts = sorted({text for each in wordings.values() for text in each})
+    command = [sys.executable, "-P", "-c", _ESPEAK]
+    done = subprocess.run(command, input=json.dumps(texts), capture_output=True, errors="replace", check=True)
+    ways = {
+        text: [*_from_dictionary(text), *map(_from_ipa, readings)]
+        for text, readings in zip(texts, json.loads(done.stdout), strict=True)
+    }
+    return {
+        name: tuple(dict.fromkeys(way for text in each for way in ways[text] if way))
+        for name, each in wordings.items()
+    }
+
+
+def _wordings(name: str) -> list[str]:
+    """People leave out a subtitle, a leading "the" and a closing "podcast"."""
+    whole = unicodedata.normalize("NFC", name)[:LONGEST_NAME].replace("_", " ")
+    whole = "".join(letter for letter in whole if unicodedata.category(letter) not in ("So", "Cc", "Cs"))
+    found = [whole, re.split(r": | [-–—|] | [(\[]| with ", whole)[0]]  # noqa: RUF001
+    found += [re.sub(r"(?i) podcast$", "", text) for text in found if len(text.split()) > 2]
+    found += [re.sub(r"(?i)^the ", "", text) for text in found]
+    return [text for text in dict.fromkeys(found) if any(map(str.isalnum, text))]
+
+
+def _from_ipa(reading: str) -> str:
+    plain = reading.replace("n\u0329", "ən").replace("ː", "")  # noqa: RUF001
+    return " ".join(_PHONES[sound] for sound in re.findall("|".join(_PHONES), plain))
+
+
+def _from_dictionary(text: str) -> list[str]:
+    words = re.findall(r"[^\s,.:!?-]+", text.lower())
+    ways = [re.findall(rf"\n{re.escape(word)}(?:\(\d\))? (.*)", _dictionary()) for word in words]
+    return [" ".join(way) for way in islice(product(*ways), MOST_VARIANTS)]
+
+
+@cache
+def _dictionary() -> str:
+    from pocketsphinx import Config
+
+    return "\n" + Path(Config()["dict"]).read_text("utf-8")

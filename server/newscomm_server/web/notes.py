@@ -1,0 +1,27 @@
+"""Voice notes from the boxes."""
+
+from flask import Blueprint, Response, render_template, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from newscomm_server.manager import notes
+from newscomm_server.web.asking import PAGE, done, found, library, page_start
+
+pages = Blueprint("notes", __name__, url_prefix="/notes")
+
+
+@pages.get("")
+def index() -> str:
+    rows = notes.list_notes(library(), PAGE + 1, page_start())
+    return render_template("notes.html", rows=rows, start=page_start(), size=PAGE)
+
+
+@pages.get("/<note_id>")
+def audio(note_id: str) -> Response:
+    note = found(library().row("SELECT id FROM notes WHERE id = ? AND size", note_id))
+    return send_file(notes.audio_of(library(), note["id"]), "audio/flac")
+
+
+@pages.post("/<note_id>/delete")
+def delete(note_id: str) -> ResponseReturnValue:
+    notes.delete_note(library(), note_id)
+    return done("The note is deleted.", url_for(".index"))
