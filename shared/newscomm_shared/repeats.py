@@ -11,6 +11,7 @@ from newscomm_shared.usage import Listening
 
 ROLE = "repeats"
 SHORTEST_S = 5.0
+SEAM_S = 0.3  # Two comparisons place the same edge this far apart at most.
 NOTICED_S = 1.0  # Less than this is not enough to have judged a passage by.
 
 

@@ -1,6 +1,7 @@
 """Decide, frame by frame, where two recordings hold the same sound."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 
 from newscomm_server.analysis.frames import runs
 from newscomm_server.audio.tape import Floats
-from newscomm_server.repeats.prints import FRAME_S, KEY_FRAMES, QUIET_DB, Integers, Levels, decibels
+from newscomm_server.repeats.prints import FRAME_S, KEY_FRAMES, Integers, Levels, decibels
 from newscomm_shared.repeats import SHORTEST_S
 
 AROUND = round(20 / FRAME_S)  # How far past its landmarks a passage is followed.
+WORD = round(0.4 / FRAME_S)
+QUIET_DB = 48.0  # A band below this holds only what encoders and rooms add.
 MASKED_DB = 20.0  # Encoders are free with what lies this far under the loudest band.
 SAME_DB = 3.0  # The most by which a frame's bands may differ, as a root mean square.
 SHORTEST = (SHORTEST_S - 0.5) / FRAME_S  # Edges are found a little inside a passage.
@@ -43,10 +46,19 @@ def same_passages(ours: Levels, theirs: Levels, hits: Integers, ahead: int) -> I
     our_db, their_db = decibels(ours[frames]), _between(theirs, frames + exact) + colour_db
     their_db += _drift_db(our_db, their_db)[:, None]
     sounding = np.minimum(our_db.max(axis=1), their_db.max(axis=1)) > QUIET_DB + 3
-    for start, end in runs(_difference_db(our_db, their_db) < SAME_DB):
-        heard = np.flatnonzero(sounding[start:end]) + frames[start]  # Any two silences are alike.
-        if len(heard) > SHORTEST / 2 and heard[-1] - heard[0] > SHORTEST:
-            yield Match(int(heard[0]), int(heard[-1]), exact)
+    for start, end in _stretches(_difference_db(our_db, their_db) < SAME_DB, sounding):
+        if end - start > SHORTEST and sounding[start:end].sum() > SHORTEST / 2:
+            yield Match(int(frames[start]), int(frames[end]), exact)
+
+
+def _stretches(same: NDArray[np.bool_], sounding: NDArray[np.bool_]) -> list[list[int]]:
+    """Return the first and last sound of each run that is the same. Any two silences are alike."""
+    sounds = (np.flatnonzero(sounding[start:end]) + start for start, end in runs(same))
+    stretches = [[int(sound[0]), int(sound[-1])] for sound in sounds if len(sound) > 2 * WORD]
+    for before, after in pairwise(stretches):
+        if after[0] - before[1] < 2 * WORD:  # Perhaps a changed word, of which only a part stands out.
+            before[1], after[0] = before[1] - WORD, after[0] + WORD
+    return stretches
 
 
 def _between(levels: Levels, frames: NDArray[np.float64]) -> Floats:

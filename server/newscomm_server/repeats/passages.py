@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 
 from newscomm_server.library.database import Library
 from newscomm_server.library.media import PRINTS
-from newscomm_shared.repeats import ROLE, Repeat, heard_in
+from newscomm_shared.repeats import ROLE, SEAM_S, Repeat, heard_in
 from newscomm_shared.shapes import build
 from newscomm_shared.structure import Span
 from newscomm_shared.usage import Listening, join_spans
 
-SLIVER_S = 0.3  # Two comparisons place the same edge this far apart at most.
 LATEST_COPIES = 20  # Of one passage that are asked whether it was heard.
 
 
@@ -34,8 +33,8 @@ def name_passages(library: Library, recording_id: str, span: Span, names: Iterab
 
 
 def _gaps(start_s: float, end_s: float, known: Iterable[Repeat]) -> Iterator[Span]:
-    for taken in (*known, Span(end_s, end_s)):
-        if (until_s := min(taken.start_s, end_s)) - start_s > SLIVER_S:
+    for taken in (*known, Repeat(end_s, end_s, "", 0)):
+        if (until_s := min(taken.start_s, end_s)) - start_s > SEAM_S:
             yield Span(start_s, until_s)
         start_s = max(start_s, taken.end_s)
 

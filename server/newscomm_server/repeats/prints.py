@@ -17,9 +17,8 @@ Integers: TypeAlias = NDArray[np.int64]
 
 HOP, WINDOW, BANDS, STEP_DB = 768, 3072, 24, 0.5
 FRAME_S = HOP / AUDIO_RATE
-QUIET_DB = 48.0  # A band below this holds only what encoders and rooms add.
 KEY_FRAMES = 32  # A key describes about a second.
-KEY_DEPTH_DB = 30  # Under each frame's loudest band.
+KEY_DEPTH_DB, KEY_FLOOR_DB = 18, 42  # It ignores what is this far under a frame's loudest band, or this weak.
 
 # Mel bands from 150 to 3700 Hz, which every encoder keeps.
 _EDGES = np.round((np.geomspace(850, 4400, BANDS + 1) - 700) * WINDOW / AUDIO_RATE).astype(int)
@@ -66,7 +65,7 @@ def landmarks(levels: Levels, one_in: int) -> tuple[Integers, Integers]:
     if count <= 0:
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     level_db = decibels(levels)
-    level_db = np.maximum(level_db, np.maximum(level_db.max(axis=1, keepdims=True) - KEY_DEPTH_DB, QUIET_DB))
+    level_db = level_db.clip((level_db.max(axis=1, keepdims=True) - KEY_DEPTH_DB).clip(KEY_FLOOR_DB))
     shapes = sliding_window_view(level_db @ _cosines(BANDS, range(6)), KEY_FRAMES, axis=0)[:count]
     parts = (shapes.reshape(-1, KEY_FRAMES) @ _cosines(KEY_FRAMES, range(1, 6))).reshape(count, -1)
     doubt = (1 / (1 + parts**2)).mean(axis=1)

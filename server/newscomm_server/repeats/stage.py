@@ -11,10 +11,10 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.media import PRINTS
 from newscomm_server.repeats import index
 from newscomm_server.repeats.compare import Match
-from newscomm_server.repeats.passages import SLIVER_S, name_passages, passages_of, unlist
+from newscomm_server.repeats.passages import name_passages, passages_of, unlist
 from newscomm_server.repeats.prints import FRAME_S, Levels, levels_of_file
 from newscomm_server.work.worker import Refused, Task
-from newscomm_shared.repeats import ROLE, Repeat, Repeats, origin_of
+from newscomm_shared.repeats import ROLE, SEAM_S, Repeat, Repeats, origin_of
 from newscomm_shared.structure import Span
 from newscomm_shared.toc import MediaFile
 
@@ -78,6 +78,6 @@ def _link(library: Library, ours: str, theirs: str, match: Match) -> set[str]:
 def _moved(passages: list[Repeat], by_s: float) -> list[Repeat]:
     """Each is widened, or a passage would wear away a little with every copy."""
     return [
-        Repeat(start_s + by_s - SLIVER_S, end_s + by_s + SLIVER_S, origin, origin_s - SLIVER_S)
+        Repeat(start_s + by_s - SEAM_S, end_s + by_s + SEAM_S, origin, origin_s - SEAM_S)
         for start_s, end_s, origin, origin_s in passages
     ]
