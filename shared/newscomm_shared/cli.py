@@ -17,6 +17,8 @@ COMMANDS = {
     "analyze": ("newscomm_server.commands.analyze", "show the pauses, speakers and jumps of audio files"),
     "evaluate": ("newscomm_server.commands.evaluate", "score the analysis against references"),
     "summarize": ("newscomm_server.commands.summarize", "join the opening sentences of a file's stories"),
+    "find": ("newscomm_server.commands.find", "show where words are said in a file"),
+    "bleep": ("newscomm_server.commands.bleep", "copy a file with words bleeped"),
     "feed": ("newscomm_server.commands.feed", "preview a podcast feed or an OPML file"),
     "server": ("newscomm_server.commands.server", "run the library on a workstation"),
     "device": ("newscomm_device.commands", "run, sync or simulate a box"),

@@ -2,9 +2,10 @@
 
 import sqlite3
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
-from flask import Blueprint, Response, render_template, request, send_file, url_for
+from flask import Blueprint, Response, abort, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from newscomm_server.library import media, removal
@@ -14,6 +15,8 @@ from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.outbox import lay_out
 from newscomm_server.manager.why import Whereabouts
 from newscomm_server.web.asking import done, found, library, number
+from newscomm_server.words import store
+from newscomm_server.words.transcript import speaker_name, webvtt
 from newscomm_shared import jumps
 from newscomm_shared.structure import Structure
 
@@ -21,6 +24,15 @@ pages = Blueprint("recordings", __name__, url_prefix="/recordings/<recording_id>
 TYPES = {".opus": "audio/ogg", ".json": "application/json"}
 
 _structure = lru_cache(maxsize=4)(Structure.load)  # A media file never changes.
+
+
+pages.add_app_template_filter(speaker_name)
+
+
+@pages.app_template_filter()
+def lead_in(start_s: float) -> str:
+    """Where to play a sentence from, so that its first sound is heard."""
+    return f"{max(start_s - 0.2, 0):.2f}"
 
 
 def _recording(recording_id: str) -> sqlite3.Row:
@@ -47,7 +59,19 @@ def show(recording_id: str) -> str:
             box: vars(one) for box in names for one in history.listenings(library(), box, [key]).values()
         },
         thresholds={"fine": jumps.FINE.threshold, "coarse": jumps.COARSE.threshold},
+        transcribed=store.has_transcript(library(), recording_id),
+        sentences=[] if summary else store.sentences_of(library(), recording_id),
+        transcribing=bool(library().home.settings.whisper),
     )
+
+
+@pages.get("/transcript.vtt")
+def transcript(recording_id: str) -> Response:
+    if not store.has_transcript(library(), recording_id):
+        abort(404)
+    text = webvtt(store.sentences_of(library(), recording_id))
+    name = " ".join(_recording(recording_id)["title"].split())[:100]
+    return send_file(BytesIO(text.encode()), "text/vtt", as_attachment=True, download_name=f"{name}.vtt")
 
 
 @pages.get("/<any(audio, structure):role>")

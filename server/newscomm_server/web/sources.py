@@ -12,6 +12,8 @@ from newscomm_server.library.sources import SourceKind, SummaryRule, set_source,
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.why import Whereabouts
 from newscomm_server.web.asking import PAGE, choice, done, found, library, number, page_start
+from newscomm_server.words.queueing import outstanding
+from newscomm_server.words.search import search
 
 pages = Blueprint("sources", __name__)
 SOURCE = "/sources/<int(max=1000000000000):source_id>"
@@ -25,7 +27,10 @@ def _source(source_id: int) -> sqlite3.Row:
 def index() -> str:
     if words := request.args.get("q", "").strip()[:200]:
         rows = search_titles(library(), words, PAGE + 1, page_start())
-        return render_template("search.html", words=words, rows=rows, start=page_start(), size=PAGE)
+        hits, note = search(library(), words, PAGE + 1, page_start()), outstanding(library())
+        return render_template(
+            "search.html", words=words, rows=rows, hits=hits, note=note, start=page_start(), size=PAGE
+        )
     return render_template("library.html", sources=sources_with_counts(library()))
 
 

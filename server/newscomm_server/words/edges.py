@@ -16,7 +16,8 @@ from newscomm_shared.structure import Span
 
 PADDING_S = 0.15
 _CONTEXT, _NEAR_S, _MARGIN_S = 2, 0.6, 0.25
-_DOUBT_S = 0.4  # An edge that moves further than this has probably slid onto another word.
+# Whisper's times run early. An edge that moves further inward than this may have slid onto another word.
+_LATER_S, _EARLIER_S = 0.4, 0.15
 # A rough sound for each spelling, for a word that the dictionary lacks. Its neighbours hold it in place.
 _SPELLINGS = (
     "sh:SH ch:CH th:TH ng:NG ck:K ph:F ee:IY oo:UW er:ER qu:K+W a:AE b:B c:K d:D e:EH f:F g:G h:HH i:IH j:JH "
@@ -45,7 +46,7 @@ def realigned(sound: Sound, said: Sequence[Word], match: Match) -> Span:
     if not own or to_s <= from_s or not (spans := _align(sound, from_s, to_s, [*before, *own, *after])):
         return rough
     exact = Span(spans[len(before)].start_s, spans[len(before) + len(own) - 1].end_s)
-    if exact.start_s - rough.start_s > _DOUBT_S or rough.end_s - exact.end_s > _DOUBT_S:
+    if exact.start_s - rough.start_s > _LATER_S or rough.end_s - exact.end_s > _EARLIER_S:
         return Span(min(exact.start_s, rough.start_s), max(exact.end_s, rough.end_s))
     return exact
 

@@ -1,22 +1,14 @@
 """Find typed words in any file."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from newscomm_server.audio.tape import Tape
 from newscomm_server.prepare import analyze_tape
 from newscomm_server.words import edges, matching
 from newscomm_server.words.sound import Sound, on_tape
-from newscomm_server.words.transcript import Word
+from newscomm_server.words.transcript import Occurrence, Word
 from newscomm_server.words.whisper import transcribe
 from newscomm_server.words.windows import phrases_of
-
-
-class Occurrence(NamedTuple):
-    start_s: float
-    end_s: float
-    word: str
-    heard: str
 
 
 def listen(

@@ -19,6 +19,13 @@ class Word(NamedTuple):
     language: str
 
 
+class Occurrence(NamedTuple):
+    start_s: float
+    end_s: float
+    word: str  # As it was asked for.
+    heard: str
+
+
 class Sentence(NamedTuple):
     start_s: float
     end_s: float

@@ -23,6 +23,7 @@ from newscomm_shared.structure import Span
 _LOOPING = 2.4  # Text that compresses this well is Whisper repeating itself.
 _UNHEARD_S = 1.8  # So much speech in which no word ends was skipped.
 _SURE, _SURE_AFTER_S = 0.9, 8.0  # For a window to differ in language from the rest.
+_NO_SPEECH, _GUESSING = 0.6, -1.0  # Whisper's own test, for music that the analysis took for speech.
 _RETRIES = 2
 
 
@@ -83,10 +84,12 @@ class _Listener:
             beam_size=beam_size,
             suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
             max_length=min(448, 60 + int(window.length_s * 30)),
+            return_scores=True,
+            return_no_speech_prob=True,
             **options,
         )
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-        if not tokens:
+        if not tokens or (result.no_speech_prob > _NO_SPEECH and result.scores[0] < _GUESSING):
             return []
         (aligned,) = self._model.find_alignment(tokenizer, [tokens], encoded, min(features.shape[-1], 3000))
         return [

@@ -1,5 +1,6 @@
 // The recording page's sound and keys. The server decides where a jump lands.
 import { Timeline, clock } from "./timeline.js";
+import { followTranscript } from "./transcript.js";
 
 const card = document.getElementById("player");
 const [audio, view, play, speed, problem] = ["audio", ".timeline", "#play", "#speed", "[role=alert]"].map((one) => card.querySelector(one));
@@ -85,5 +86,6 @@ window.onhashchange = followAddress;
 speed.oninput();
 showPosition();
 listPlaces();
+followTranscript(audio, playFrom);
 followAddress();
 card.dataset.ready = "";

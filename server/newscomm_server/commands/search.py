@@ -1,0 +1,64 @@
+"""`newscomm server search` and `newscomm server transcript`"""
+
+import argparse
+import sys
+
+from newscomm_server.commands.opening import open_library
+from newscomm_server.library.finding import find_recording
+from newscomm_server.words import queueing, store
+from newscomm_server.words.search import search as search_transcripts
+from newscomm_server.words.transcript import speaker_name, webvtt
+from newscomm_shared.cli import Subcommands, add_command, clock, print_json
+from newscomm_shared.errors import NewsCommError
+
+
+def add_to(commands: Subcommands) -> None:
+    searching = add_command(commands, "search", search, side="server")
+    searching.add_argument("words", nargs="+", metavar="WORD", help="a quoted argument is a phrase")
+    searching.add_argument("--limit", type=int, default=50, help="the most sentences to show (default: 50)")
+    searching.add_argument("--json", action="store_true", help="print one JSON object a line")
+    showing = add_command(commands, "transcript", transcript, side="server")
+    showing.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
+    showing.add_argument("--vtt", action="store_true", help="print WebVTT")
+
+
+def search(args: argparse.Namespace) -> None:
+    """find the sentences in which words are said"""
+    if not 0 < args.limit <= 100_000:
+        raise NewsCommError(f"--limit is {args.limit}; use 1 to 100000")
+    wanted = " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in args.words)
+    with open_library(args) as library:
+        hits, note = search_transcripts(library, wanted, args.limit + 1), queueing.outstanding(library)
+    previous = None
+    for recording_id, source, title, start_s, speaker, parts in hits[: args.limit]:
+        text = "".join(parts)
+        if args.json:
+            print_json(
+                id=recording_id, source=source, title=title, start_s=start_s, speaker=speaker, text=text
+            )
+            continue
+        if recording_id != previous:
+            print(f"{source}: {title} ({recording_id})")
+        print(f"{clock(start_s):>9}  {text}")
+        previous = recording_id
+    if not hits:
+        print("No sentence has all of these words.", file=sys.stderr)
+    if len(hits) > args.limit:
+        print("There are more; raise --limit to see them.", file=sys.stderr)
+    if note:
+        print(note, file=sys.stderr)
+
+
+def transcript(args: argparse.Namespace) -> None:
+    """show what is said in a recording, and by whom"""
+    with open_library(args) as library:
+        recording = find_recording(library, " ".join(args.what))
+        if not store.has_transcript(library, recording["id"]):
+            note = "It was removed." if recording["removed"] else queueing.outstanding(library)
+            raise NewsCommError(f"{recording['title']} is not transcribed. {note}")
+        sentences = store.sentences_of(library, recording["id"])
+    if args.vtt:
+        print(webvtt(sentences), end="")
+        return
+    for start_s, _, speaker, text in sentences:
+        print(f"{clock(start_s):>8}  {speaker_name(speaker)}: {text}")

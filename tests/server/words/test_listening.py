@@ -1,0 +1,77 @@
+"""With the real models."""
+
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newscomm_server import daemon
+from newscomm_server.home import Home
+from newscomm_server.library.database import Library
+from newscomm_server.words import store
+from newscomm_server.words.bleeping import FORMATS, write_bleeped
+from newscomm_server.words.sound import Sound
+from newscomm_server.words.windows import windows
+from newscomm_shared.structure import Span
+from tests.running import attempt, json_lines, newscomm, tone
+
+TALK = "word-timings/mfa_michael_acoustic_corpus.flac"  # "Acoustic" is said from 1.46 to 1.89 s.
+
+
+def test_scan_leaves_unwanted_transcripts_until_asked(server, data):
+    server.home.settings_file.write_text('settle_s = 0\nvoice = ""\nthreads = 1')
+    shutil.copy(data / TALK, server.incoming / "podcasts")
+    tone(server.incoming / "podcasts/tone.wav")
+    with Library(Home(server.home.root)) as library:
+        daemon.scan(library)
+        quiet, talk = (row[0] for row in library.rows("SELECT id FROM recordings ORDER BY duration_s"))
+        assert not store.has_transcript(library, talk)
+        newscomm("server", "scan", "--all", "--home", server.home.root)
+        assert store.has_transcript(library, quiet)
+        assert not store.words_of(library, quiet)
+        ((start_s, end_s),) = store.occurrences(library, talk, ["acoustic"], exact_edges=True)
+    assert 1.2 < start_s <= 1.46
+    assert 1.89 <= end_s < 2.15
+
+
+def test_bleep_replaces_the_word_and_nothing_else(data, tmp_path):
+    (found,) = json_lines("bleep", data / TALK, tmp_path / "out.wav", "--words", "Acoustic,zebra", "--json")
+    (before, rate), (after, _) = soundfile.read(data / TALK), soundfile.read(tmp_path / "out.wav")
+    assert found["word"] == "acoustic"
+    word = np.arange(int(1.46 * rate), int(1.89 * rate))
+    assert np.allclose(after[word], 0.1 * np.sin(2 * np.pi * 1000 * word / rate), atol=1e-3)
+    assert np.allclose(after[int(2.2 * rate) :], before[int(2.2 * rate) :], atol=1e-3)
+    assert "already exists" in attempt("bleep", data / TALK, tmp_path / "out.wav", "--words", "a").stderr
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_bleeped_copy_keeps_stereo_and_tags(tmp_path, suffix):
+    original = tone(tmp_path / "in.flac", 440, 2, "-ac", "2", "-metadata", "title=Noon")
+    write_bleeped(original, [Span(0.5, 1.5)], out := tmp_path / f"out{suffix}")
+    facts = subprocess.run(["ffprobe", out], capture_output=True, text=True).stderr
+    assert "Noon" in facts
+    assert "stereo" in facts or "2 channels" in facts
+
+
+def test_find_by_example(data, tmp_path):
+    said = ["two_george_4", "seven_george_5", "four_george_6", "one_george_4", "zero_george_7"]
+    clips = [soundfile.read(data / f"digits/{name}.flac") for name in said]
+    soundfile.write(tmp_path / "string.wav", np.concatenate([clip for clip, _ in clips]), clips[0][1])
+    examples = [data / f"digits/seven_george_{take}.flac" for take in range(3)]
+    (found,) = json_lines("find", tmp_path / "string.wav", "--like", *examples, "--json")
+    ends_s = np.cumsum([len(clip) / rate for clip, rate in clips])
+    assert ends_s[0] < (found["start_s"] + found["end_s"]) / 2 < ends_s[1]
+
+
+@given(st.lists(st.tuples(st.floats(0.15, 40), st.floats(0.12, 70)), max_size=12))
+def test_windows_hold_all_the_speech_and_fit_whisper(lengths_s):
+    edges_s = np.cumsum(lengths_s).reshape(-1, 2)
+    silence = Sound(lambda a, b: np.zeros(round((b - a) * 16000), np.float32), np.sum(lengths_s))
+    made = list(windows(silence, [Span(*pair) for pair in edges_s]))
+    assert all(window.length_s <= 30 for window in made)
+    held_s = sum(b - a for window in made for a, b in window.phrases)
+    assert held_s == pytest.approx(sum(speech_s for _, speech_s in lengths_s))
