@@ -29,6 +29,7 @@ from newscomm_device.player.messages import (
     Understood,
 )
 from newscomm_device.player.state import State
+from newscomm_device.recall import recalled
 from newscomm_device.shelf import Shelf, load_shelf
 from newscomm_device.sync.status import load_status
 from newscomm_shared.errors import FormatError
@@ -57,7 +58,8 @@ class Box:
         self._journal, self._troubles_told = Journal(home), {""}
         self._saver = Latest(self._journal.write, "journal")
         self.state = State(history=self._journal.history)
-        self._handle(PoweredOn(self._read_shelf() or Shelf(), self._journal.playing))
+        self._shelf, self._must_recall = self._read_shelf() or Shelf(), False
+        self._handle(PoweredOn(self._shelf, self._journal.playing))
         self.sync_state = load_status(home).state
 
     @property
@@ -85,7 +87,11 @@ class Box:
         if self._status_file.changed():
             self.sync_state = load_status(self._home).state
         if self._shelf_file.changed() and (shelf := self._read_shelf()):
+            self._shelf, self._must_recall = shelf, True
             self._handle(Shelved(shelf))
+        if self._must_recall and (entry := self.state.current):  # Only now, so that the sound starts first.
+            self._must_recall = False
+            self._handle(recalled(self._home.media, entry, self._shelf, self.state.history))
         if (trouble := self._journal.trouble) not in self._troubles_told:
             self._troubles_told.add(trouble)  # Once a drive is enough.
             self._handle(Trouble(trouble))
@@ -107,6 +113,7 @@ class Box:
                 case Cue():
                     self.renderer.cue(effect)
                 case Load(entry):
+                    self._must_recall = True
                     self._handle(self._read_structure(entry))
                 case Tell(text):
                     self._notice, self._notice_until_s = text, self._now_s + NOTICE_S

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from newscomm_device.home import Home
 from newscomm_shared.errors import FormatError, NewerFormatError
-from newscomm_shared.toc import Toc
+from newscomm_shared.repeats import ROLE
+from newscomm_shared.toc import Entry, MediaFile, Toc
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,12 @@ class Shelf(Toc):
 
     library: str = ""
     generation: int = 0
+    # Recordings that left before the server knew what was heard of them. Only their repeats stay on the card.
+    departed: tuple[Entry, ...] = ()
+
+    @property
+    def files(self) -> set[MediaFile]:
+        return super().files | {entry.files[ROLE] for entry in self.departed if ROLE in entry.files}
 
 
 def load_shelf(home: Home) -> Shelf:

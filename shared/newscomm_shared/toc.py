@@ -7,6 +7,7 @@ from typing import Literal
 
 from newscomm_shared.document import Document
 from newscomm_shared.shapes import ShapeError
+from newscomm_shared.structure import Span
 from newscomm_shared.usage import Listening
 
 Kind = Literal["updatable", "series"]
@@ -49,6 +50,8 @@ class Entry:
     episode: int | None = None
     topics: dict[str, tuple[float, ...]] = field(default_factory=dict)  # Its first mentions of each interest.
     checked: str = ""  # The bleep list for which its marks were made.
+    skip_repeats: bool = False
+    heard_elsewhere: tuple[Span, ...] = ()  # Its passages that were heard in recordings outside this TOC.
 
     def __post_init__(self) -> None:
         if not self.files.keys() >= {"audio", "structure"}:

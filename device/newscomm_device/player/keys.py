@@ -72,7 +72,7 @@ def at_speed(state: State, speed: float) -> State:
 def go_to(state: State, position_s: float) -> State:
     """Land on a place that was asked for. Back undoes it."""
     cue = Cue.FORWARD if position_s > state.position_s else Cue.BACK
-    return _undoable(state, replace(_land(state, position_s), cue=cue), "back")
+    return undoable(state, replace(_land(state, position_s), cue=cue), "back")
 
 
 def _confirm(state: State, prompt: str, notice: str) -> State:
@@ -105,10 +105,10 @@ def _start_again(state: State) -> State:
 
 
 def _restart(state: State) -> State:
-    after = replace(_land(state, 0.0), cue=Cue.BACK)
+    after = replace(_land(state, 0.0), cue=Cue.BACK, chosen=True)
     if state.take_start_s == 0 and _undos(state, "back"):  # Pressed twice: the place to return to stands.
         return replace(after, undo=state.undo)
-    return _undoable(state, after, "back")
+    return undoable(state, after, "back")
 
 
 def _back(state: State, reach: Reach) -> State:
@@ -124,7 +124,7 @@ def _forward(state: State, reach: Reach) -> State:
     landing_s = jump_forward(state.structure, state.position_s, reach)
     leaves = landing_s >= min(state.structure.duration_s, state.duration_s)
     after = state.finishing() if leaves else _land(state, landing_s)
-    return _undoable(state, replace(after, cue=Cue.FORWARD), "back")
+    return undoable(state, replace(after, cue=Cue.FORWARD), "back")
 
 
 def _land(state: State, position_s: float) -> State:
@@ -137,7 +137,7 @@ def _drop(state: State) -> State:
     if undos := _undos(state, "drop"):
         return _confirm(_take_back(state, undos), "restored", "Not dropped")
     after = state.noting(kept=False, verdict="dropped").moving_on()
-    return _undoable(state, _confirm(after, "dropped", "Dropped"), "drop")
+    return undoable(state, _confirm(after, "dropped", "Dropped"), "drop")
 
 
 def _mark(state: State) -> State:
@@ -158,7 +158,7 @@ def _undos(state: State, by: Literal["back", "drop"]) -> tuple[Undo, ...]:
     return state.undo if in_time and state.undo[-1].entry in (state.current, *state.entries) else ()
 
 
-def _undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
+def undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
     assert before.current
     undo = Undo(by, before.current, before.listening, before.mode)
     return replace(after, undo=(*_undos(before, by), undo)[-MOST_UNDOS:])
@@ -167,4 +167,4 @@ def _undoable(before: State, after: State, by: Literal["back", "drop"]) -> State
 def _take_back(state: State, undos: tuple[Undo, ...]) -> State:
     _, entry, was, mode = undos[-1]
     back = replace(state, current=entry).noting(position_s=was.position_s, verdict=was.verdict, kept=was.kept)
-    return replace(back.cut(mode), undo=undos[:-1])
+    return replace(back.cut(mode), undo=undos[:-1], chosen=state.chosen or entry != state.current)

@@ -16,6 +16,7 @@ from newscomm_device.player.messages import (
     Loaded,
     Play,
     PoweredOn,
+    Recalled,
     Save,
     Shelved,
     Signal,
@@ -23,6 +24,7 @@ from newscomm_device.player.messages import (
     Trouble,
     Understood,
 )
+from newscomm_device.player.repeats import pass_over, recall
 from newscomm_device.player.shelf_changes import restock, resume
 from newscomm_device.player.skips import skips_for
 from newscomm_device.player.state import NOTES, TITLE, Mode, State
@@ -44,7 +46,7 @@ def step(state: State, event: Event) -> tuple[State, list[Effect]]:
 def _react(state: State, event: Event) -> State:
     match event:
         case Heard():
-            return _hear(state, event)
+            return pass_over(state, _hear(state, event))
         case Understood():
             return dialog.understand(state, event)
         case Key() if state.dialog:
@@ -68,6 +70,8 @@ def _react(state: State, event: Event) -> State:
             return state.from_the_sentence().cut(say=(prompt, *state.saying))
         case Loaded():
             return _open(state, event)
+        case Recalled():
+            return recall(state, event)
         case Shelved(shelf):
             return restock(state, shelf)
         case PoweredOn(shelf, last_id):
@@ -109,7 +113,7 @@ def _open(state: State, loaded: Loaded) -> State:
         skipped = state.skipping_damage()
         return replace(skipped, current=None) if skipped.mode == "waiting" else skipped
     skips = skips_for(state.current, loaded.structure)
-    state = replace(state, structure=loaded.structure, skips=skips, bleeps=loaded.bleeps)
+    state = replace(state, structure=loaded.structure, skips=skips, bleeps=loaded.bleeps, heard_before=())
     if loaded.damaged:
         state = state.reporting_damage()
     if state.came_back or state.at_end:

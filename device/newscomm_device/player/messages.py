@@ -46,6 +46,7 @@ class Cue(Enum):
     DONE = auto()
     REFUSED = auto()
     ARRIVAL = auto()
+    SKIPPED = auto()
     LISTEN = auto()
 
 
@@ -65,6 +66,14 @@ class Loaded:
     structure: Structure
     damaged: bool = False  # Then it is only a stand-in, with no points.
     bleeps: tuple[Span, ...] | None = ()  # None if they cannot be read, and then it must not play.
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """The current recording's passages that recur, and the parts of them that were heard in others."""
+
+    passages: tuple[Span, ...]
+    heard: tuple[Span, ...]
 
 
 @dataclass(frozen=True)
@@ -137,5 +146,5 @@ class Save:
     pass
 
 
-Event = Key | Signal | PoweredOn | Shelved | Loaded | Heard | Trouble | Understood
+Event = Key | Signal | PoweredOn | Shelved | Loaded | Recalled | Heard | Trouble | Understood
 Effect = Play | Cue | Hush | Load | Tell | Save

@@ -46,6 +46,9 @@ class State:
     skips: tuple[Span, ...] = ()
     bleeps: tuple[Span, ...] = ()
     held_back: int = 0  # Recordings that await their check against the bleep list.
+    heard_before: tuple[Span, ...] = ()  # Its passages that were heard in other recordings.
+    skipped: tuple[tuple[str, float], ...] = ()  # The id and start of those that were lately passed over.
+    chosen: bool = True  # False if the box came to this recording by itself.
     mode: Mode = "waiting"
     up_next: tuple[str, ...] = ()  # Ids that play before the shelf's order goes on.
     damaged: frozenset[str] = frozenset()
@@ -120,7 +123,7 @@ class State:
     def choosing(self, entry: Entry, mode: Mode = "playing") -> "State":
         """Go to a recording's place, or to its start if it was heard to the end."""
         state = replace(self, current=entry, up_next=tuple(key for key in self.up_next if key != entry.id))
-        return (state.at(0.0) if state.at_end else state).cut(mode, say=(TITLE,))
+        return replace(state.at(0.0) if state.at_end else state, chosen=True).cut(mode, say=(TITLE,))
 
     def others(self, *, backwards: bool = False) -> Iterator[Entry]:
         """Go once round the shelf from the current recording, passing over damaged ones."""
@@ -151,7 +154,9 @@ class State:
     def moving_on(self) -> "State":
         """Go to the next recording that is neither heard nor dropped, or wait for one."""
         if entry := next(self.unheard(), None):
-            return self.choosing(entry, "paused" if self.mode == "paused" else "playing")
+            return replace(
+                self.choosing(entry, "paused" if self.mode == "paused" else "playing"), chosen=False
+            )
         return self.cut("waiting", say=("nothing-new", "holding") if self.held_back else ("nothing-new",))
 
     def skipping_damage(self) -> "State":

@@ -14,7 +14,15 @@ from newscomm_device.player.history import History
 from newscomm_device.shelf import load_shelf
 from newscomm_device.sync.link import Link
 from newscomm_device.sync.settings import SyncSettings
-from newscomm_device.sync.shelving import batches, claimed, is_foreign, is_whole, reshelve, unacknowledged
+from newscomm_device.sync.shelving import (
+    batches,
+    claimed,
+    departed,
+    is_foreign,
+    is_whole,
+    reshelve,
+    unacknowledged,
+)
 from newscomm_device.sync.status import SyncStatus
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.files import move_safely, sha256_of, sole_use
@@ -172,8 +180,9 @@ class _Exchange:
 
     def shelve(self, toc: Toc) -> None:
         """Publish what is playable, and only then delete what nothing lists."""
-        spared = claimed(self.shelf, unacknowledged(_load_usage(self.home), toc))
-        shelf = reshelve(self.shelf, toc, self.held, {*spared, self.home.playing_now()})
+        unseen = unacknowledged(_load_usage(self.home), toc)
+        shelf = reshelve(self.shelf, toc, self.held, {*claimed(self.shelf, unseen), self.home.playing_now()})
+        shelf = replace(shelf, departed=departed(self.shelf, shelf, unseen))
         if shelf != self.shelf:
             shelf.save(self.home.shelf)
             self.shelf = shelf

@@ -60,6 +60,14 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) ->
     return replace(Shelf(**vars(ruler)), entries=tuple(entries.values()), prompts=prompts)
 
 
+def departed(before: Shelf, after: Shelf, unseen: Mapping[str, Listening]) -> tuple[Entry, ...]:
+    """Return the recordings that have left the shelf, and whose usage the server has yet to allow for."""
+    staying = {entry.id for entry in after.entries}
+    return tuple(
+        one for one in (*before.departed, *before.entries) if one.id in unseen and one.id not in staying
+    )
+
+
 def batches(toc: Toc, held: Set[str]) -> Iterator[list[Entry]]:
     """Group what is missing into rsync calls, news first. rsync sorts the files within a call."""
     batch: list[Entry] = []

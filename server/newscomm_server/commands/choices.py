@@ -7,7 +7,15 @@ from newscomm_server.commands.opening import open_library
 from newscomm_server.library import removal
 from newscomm_server.library.database import Library
 from newscomm_server.library.finding import find_recording
-from newscomm_server.library.sources import SourceKind, SummaryRule, all_sources, find_source, set_source
+from newscomm_server.library.sources import (
+    RepeatRule,
+    SourceKind,
+    SummaryRule,
+    all_sources,
+    find_source,
+    set_source,
+    skips_repeats,
+)
 from newscomm_server.manager import preferences
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.outbox import lay_out
@@ -33,6 +41,7 @@ def add_to(commands: Subcommands) -> None:
     parser.add_argument("--speed", type=float, help="0.8 to 2.5")
     parser.add_argument("--shorten-pauses", action=argparse.BooleanOptionalAction, help="trim long silences")
     parser.add_argument("--summaries", choices=get_args(SummaryRule), help="when a summary goes instead")
+    parser.add_argument("--repeats", choices=get_args(RepeatRule), help="auto skips them, except in a book")
 
     parser = add_command(commands, "send", send, side="server")
     parser.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
@@ -78,14 +87,16 @@ def sources(args: argparse.Namespace) -> None:
     """list the sources and their settings"""
     with open_library(args) as library:
         for one in all_sources(library):
-            pauses = ", short pauses" * one["shorten_pauses"]
+            pauses = ", short pauses" * one["shorten_pauses"] + ", skips repeats" * skips_repeats(one)
             print(f"{one['name']}: {one['kind']}, {one['speed']:g}x{pauses}, summaries {one['summaries']}")
 
 
 def source(args: argparse.Namespace) -> None:
-    """change a source's kind, speed or summary rule"""
+    """change a source's kind, speed, or rules for summaries and repeats"""
     with open_library(args) as library:
-        changes = {key: getattr(args, key) for key in ("kind", "speed", "shorten_pauses", "summaries")}
+        changes = {
+            key: getattr(args, key) for key in ("kind", "speed", "shorten_pauses", "summaries", "repeats")
+        }
         set_source(library, find_source(library, args.name)["id"], **changes)
         _lay_out_all(library)
 

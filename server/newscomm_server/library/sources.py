@@ -11,6 +11,7 @@ from newscomm_shared.prompts import SPEEDS
 
 SourceKind = Literal["news", "podcast", "book"]
 SummaryRule = Literal["if-full", "always", "never"]
+RepeatRule = Literal["auto", "skip", "play"]
 
 
 class Source(NamedTuple):
@@ -55,6 +56,10 @@ def find_source(library: Library, wanted: str) -> sqlite3.Row:
     return found[0]
 
 
+def skips_repeats(source: sqlite3.Row) -> bool:
+    return bool(source["kind"] != "book" if source["repeats"] == "auto" else source["repeats"] == "skip")
+
+
 def set_source(
     library: Library,
     source_id: int,
@@ -63,11 +68,12 @@ def set_source(
     speed: float | None = None,
     shorten_pauses: bool | None = None,
     summaries: SummaryRule | None = None,
+    repeats: RepeatRule | None = None,
 ) -> None:
     """Change the settings that are given."""
     if speed is not None and not SPEEDS[0] <= speed <= SPEEDS[-1]:
         raise NewsCommError(f"the speed is {speed:g}; use {SPEEDS[0]:g} to {SPEEDS[-1]:g}")
     with library.change():
         changes = {"kind": kind, "speed": speed, "shorten_pauses": shorten_pauses, "summaries": summaries}
-        library.update("sources", "id", source_id, changes)
+        library.update("sources", "id", source_id, changes | {"repeats": repeats})
         put_in_order(library, source_id)

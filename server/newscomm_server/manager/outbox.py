@@ -7,10 +7,12 @@ from datetime import datetime
 from newscomm_server.intake.titles import episode_number
 from newscomm_server.library.database import Library
 from newscomm_server.library.removal import bring_back
+from newscomm_server.library.sources import skips_repeats
 from newscomm_server.manager import history, notes
 from newscomm_server.manager.announce import announcement, spoken
 from newscomm_server.manager.plan import Pick, plan
 from newscomm_server.manager.wording import Wording
+from newscomm_server.repeats.passages import heard_elsewhere
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
@@ -49,6 +51,7 @@ def _toc(library: Library, box: str) -> Toc:
             if pick.standing.row["removed"] == "room":
                 bring_back(library, pick.standing.id)
         entries = tuple(_entry(library, pick, chosen.wording) for pick in picks if pick.files)
+        entries = _recalling(library, box, entries)
         laid_out = {
             "reasons": chosen.reasons(
                 unchecked={e.id for e in entries if e.checked != chosen.wording.bleep_list}
@@ -68,6 +71,14 @@ def _toc(library: Library, box: str) -> Toc:
             usage=history.listenings(library, box, (entry.id for entry in entries)),
             counter=history.highest_counter(library, box),
         )
+
+
+def _recalling(library: Library, box: str, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """A shared box skips nothing, because it cannot know who has heard what."""
+    if library.value("SELECT shared FROM boxes WHERE name = ?", box):
+        return tuple(replace(entry, skip_repeats=False) for entry in entries)
+    heard = heard_elsewhere(library, box, [entry.id for entry in entries])
+    return tuple(replace(one, heard_elsewhere=heard[one.id]) if one.skip_repeats else one for one in entries)
 
 
 def _entry(library: Library, pick: Pick, wording: Wording) -> Entry:
@@ -90,5 +101,6 @@ def _entry(library: Library, pick: Pick, wording: Wording) -> Entry:
         shorten_pauses=bool(source["shorten_pauses"]),
         episode=episode_number(row["title"]),
         topics=wording.topics(library, marks),
+        skip_repeats=skips_repeats(source),
         checked=wording.bleep_list if marks else "",
     )
