@@ -31,6 +31,10 @@ def configure(parser: ArgumentParser) -> None:
     simulator.add_argument("--keys", help='press these and exit, such as "wait:2 coarse-forward"')
     simulator.add_argument("--record", type=Path, metavar="OUT.wav", help="write the sound to this file")
     simulator.add_argument("--caption", default="", help="a line to show under the display")
+    hearing = add_command(commands, "hear", hear, side="device")
+    hearing.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    hearing.add_argument("--expect", choices=["command", "yes-no", "digits"], default="command")
+    hearing.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
 def init(args: Namespace) -> None:
@@ -146,6 +150,13 @@ def simulate(args: Namespace) -> None:
             interact(bench, home, settings, args.caption)
     else:
         raise NewsCommError('the simulator needs a terminal, or a script such as --keys "wait:2 next"')
+
+
+def hear(args: Namespace) -> int:
+    """show what the box would make of these sound files, if they were said to it"""
+    from newscomm_device.voice.hear import hear
+
+    return hear(Home(args.home), args.files, args.expect, as_json=args.json)
 
 
 def _settings(home: Home) -> Settings:

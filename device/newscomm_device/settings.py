@@ -89,6 +89,12 @@ class VoiceSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class VoiceSettings:
+    enabled: bool = False
+    device: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     sync: SyncSettings
     voice: VoiceSettings = field(default_factory=VoiceSettings)
@@ -97,6 +103,7 @@ class Settings:
     buttons: dict[str, int] = field(default_factory=DEFAULT_PINS.copy)
     media_keys: MediaKeySettings = field(default_factory=MediaKeySettings)
     ignition: IgnitionSettings | None = None
+    voice: VoiceSettings = field(default_factory=VoiceSettings)
 
     def __post_init__(self) -> None:
         for key in self.buttons:
@@ -159,6 +166,12 @@ version = 1
 [media_keys]
 # How far next and previous jump on a steering wheel or headset: "coarse" or "fine".
 # jump = "coarse"
+
+[voice]
+# With a microphone, the talk key takes spoken commands and notes. Add talk = PIN under [buttons].
+# enabled = true
+# Part of a name from `python -m sounddevice`. Without it, the default microphone listens.
+# device = "USB"
 
 # With the ignition off for longer than crank_s: pause, sync for at most sync_s, then shut down.
 # [ignition]

@@ -42,7 +42,9 @@ def pronunciations(library: Library, names: Iterable[str]) -> dict[str, tuple[st
         try:
             made = {name: json.dumps(ways) for name, ways in pronounce(new).items()}
         except subprocess.CalledProcessError as error:  # A box must get its recordings all the same.
-            log.warning("new names cannot be asked for by voice: %s", error.stderr.strip().rpartition("\n")[2])
+            log.warning(
+                "new names cannot be asked for by voice: %s", error.stderr.strip().rpartition("\n")[2]
+            )
             made = {}
         with library.transaction():
             for name, ways in made.items():
