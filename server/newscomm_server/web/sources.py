@@ -8,7 +8,13 @@ from flask.typing import ResponseReturnValue
 from newscomm_server.feeds.listing import subscriptions
 from newscomm_server.feeds.subscriptions import unsubscribe
 from newscomm_server.library.finding import recordings_of, search_titles
-from newscomm_server.library.sources import SourceKind, SummaryRule, set_source, sources_with_counts
+from newscomm_server.library.sources import (
+    RepeatRule,
+    SourceKind,
+    SummaryRule,
+    set_source,
+    sources_with_counts,
+)
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.why import Whereabouts
 from newscomm_server.web.asking import PAGE, choice, done, found, library, number, page_start
@@ -56,6 +62,7 @@ def change(source_id: int) -> ResponseReturnValue:
         speed=number("speed"),
         shorten_pauses="shorten_pauses" in request.form,
         summaries=choice("summaries", SummaryRule),
+        repeats=choice("repeats", RepeatRule) if "repeats" in request.form else None,
     )
     return done("Saved. Boxes take it up at their next sync.", url_for(".show", source_id=source_id))
 
