@@ -3,7 +3,6 @@
 import subprocess
 
 from newscomm_server.work.mark import _within
-from newscomm_shared.marks import Marks
 from newscomm_shared.structure import Excerpt, Span, Structure
 from tests.running import json_lines, newscomm
 
@@ -14,51 +13,26 @@ def test_a_listed_word_is_gone_from_the_output_and_an_interest_is_a_jump(tmp_pat
     (server / "server.toml").write_text('settle_s = 0\nvoice = ""')
     newscomm("server", "add-box", "car", "--home", server)
     newscomm("device", "init", "--home", box, "--server", server / "boxes/car")
-    # "... stew for dinner, turnips and carrots and bruised potatoes ..." and, after 13 s, "... nightfall ..."
-    clip = server / "incoming/podcasts/Carrots for dinner.flac"
-    cut = [
-        "ffmpeg",
-        "-v",
-        "error",
-        "-i",
-        data / "speakers/1089.opus",
-        "-t",
-        "21",
-        "-map_metadata",
-        "-1",
-        clip,
-    ]
-    subprocess.run(cut, check=True)
+    # It has dinner, carrots and potatoes in its first sentence, and belly in the second, from 10.4 s.
+    cut = ["ffmpeg", "-v", "error", "-i", data / "speakers/1089.opus", "-t", "21", "-map_metadata", "-1"]
+    subprocess.run([*cut, server / "incoming/podcasts/Carrots for dinner.flac"], check=True)
 
-    def heard():
+    def words_heard():
         newscomm("server", "scan", "--home", server)
         newscomm("device", "sync", "--home", box)
-        shown = json_lines(
-            "device",
-            "simulate",
-            "--home",
-            box,
-            "--keys",
-            "play restart play wait:11 play restart coarse-forward",
-            "--record",
-            out,
-        )
-        return shown[-1], {
-            one["word"] for one in json_lines("find", out, "--words", "dinner,carrot,potatoes", "--json")
-        }
+        newscomm("device", "simulate", "--home", box, "--keys", "restart wait:10", "--record", out)
+        return {one["word"] for one in json_lines("find", out, "--words", "dinner,carrot,potatoes", "--json")}
 
-    assert heard()[1] == {"dinner", "carrot", "potatoes"}
+    assert words_heard() == {"dinner", "carrot", "potatoes"}
     newscomm("server", "box", "--bleep-words", "Carrot, potato", "--interests", "belly", "--home", server)
     newscomm("device", "sync", "--home", box)
     assert json_lines("device", "list", "--json", "--home", box) == []
     assert "holds it back" in newscomm("server", "why", "carrots", "--home", server)
 
-    shown, words = heard()
-    assert words == {"dinner"}
+    assert words_heard() == {"dinner"}
+    shown = json_lines("device", "simulate", "--home", box, "--keys", "restart coarse-forward")[-1]
     assert shown["title"] == "bleep for dinner"
-    (marks,) = [Marks.load(path) for path in (box / "media").glob("*.json") if b"-marks" in path.read_bytes()]
-    assert 10 < marks.mentions_s["belly"][0] < 12.5
-    assert len(marks.bleeps) == 2
+    assert 10 < shown["position_s"] < 12.5
 
 
 def test_a_summary_is_bleeped_on_its_own_timeline():

@@ -98,7 +98,8 @@ def inflections(word: str) -> set[str]:
     ):  # Cared is not from car, but visited is of visit.
         stems = {word + word[-1]} | ({word} if len(re.findall("[aeiouy]+", word)) > 1 else set())
     endings = ("ed", "ing", "ings", "in") if len(word) > 3 or word not in stems else ("ed", "ing")
-    return {word, plural, word + "'s", *(stem + ending for stem in stems for ending in endings)}
+    irregular = {word + "es"} if word.endswith("o") else set()  # Potatoes, but also pianos.
+    return {word, plural, *irregular, word + "'s", *(stem + ending for stem in stems for ending in endings)}
 
 
 def unmasked(token: str, entry: str) -> str:
