@@ -36,7 +36,7 @@ test-arm: setup
 
 bench: setup
 	@scripts/system-packages bench
-	$(BIN)/python -m benchmarks analysis playback sync library console
+	$(BIN)/python -m benchmarks analysis playback sync library console repeats words voice
 
 soak: setup
 	@scripts/system-packages soak

@@ -5,7 +5,7 @@ from dataclasses import replace
 from newscomm_device.player.messages import Cue, Listen, Understood
 from newscomm_device.player.requests import carry_out
 from newscomm_device.player.state import Dialog, State
-from newscomm_device.voice.meanings import Intent, Meaning, Step, Vocabulary
+from newscomm_device.voice.meanings import Intent, Meaning, Step
 
 MOST_FAILURES = 3
 MISSING: dict[Intent, tuple[Step, str]] = {
@@ -33,15 +33,12 @@ def request(state: State) -> Listen | None:
     """Return what to listen for, once the question has been spoken."""
     if not state.dialog or any(name in state.prompts for name in state.saying):
         return None
-    sources = tuple(dict.fromkeys(entry.source for entry in state.entries))
-    vocabulary = Vocabulary(
-        sources=sources,
-        episodes=tuple(sorted({entry.episode for entry in state.entries if entry.episode is not None})),
-        interests=tuple(name for name in state.pronunciations if name not in sources),
-        pronunciations=state.pronunciations,
-    )
     return Listen(
-        state.take, state.dialog.step, vocabulary, state.current.id if state.current else "", state.position_s
+        state.take,
+        state.dialog.step,
+        state.vocabulary,
+        state.current.id if state.current else "",
+        state.position_s,
     )
 
 

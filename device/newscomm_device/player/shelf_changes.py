@@ -5,6 +5,7 @@ from dataclasses import replace
 from newscomm_device.player.messages import Cue
 from newscomm_device.player.state import State
 from newscomm_device.shelf import Shelf
+from newscomm_device.voice.meanings import vocabulary_of
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:
@@ -25,7 +26,7 @@ def _stocked(state: State, shelf: Shelf) -> State:
         entries=entries,
         held_back=len(shelf.entries) - len(entries),
         prompts=shelf.prompts,
-        pronunciations=shelf.pronunciations,
+        vocabulary=vocabulary_of(shelf),
         history=state.history.taking_up(shelf, in_use=[state.current.id] if state.current else []),
         damaged=frozenset(),  # Sync may have mended them.
     )

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.messages import Cue
-from newscomm_device.voice.meanings import Meaning, Step
+from newscomm_device.voice.meanings import Meaning, Step, Vocabulary
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
@@ -54,7 +54,7 @@ class State:
     damaged: frozenset[str] = frozenset()
 
     dialog: Dialog | None = None
-    pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
     notes: tuple[str, ...] = ()
 
     # The present take.

@@ -48,14 +48,14 @@ class Ear:
         meaning = None
         try:
             with self._turn:
-                # The model loads before the microphone opens, and the tone sounds after.
-                recogniser = self._recogniser if request.step != "note" else None
+                if request.step != "note":  # The tone sounds only when the box is ready to hear.
+                    self._recogniser.prepare(request.step, request.vocabulary)
                 with microphone() as sound:
                     blocks = self._announced(takewhile(lambda _: is_wanted(), sound), request)
-                    if recogniser and request.step != "note":
-                        meaning = recogniser.listen(blocks, request.step, request.vocabulary)
-                    else:
+                    if request.step == "note":
                         meaning = self._take_note(blocks, request)
+                    else:
+                        meaning = self._recogniser.listen(blocks, request.step, request.vocabulary)
         except (NewsCommError, OSError) as error:
             log.warning("Cannot listen: %s", error)
         finally:

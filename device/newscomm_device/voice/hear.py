@@ -6,9 +6,9 @@ from pathlib import Path
 
 from newscomm_device.home import Home
 from newscomm_device.shelf import load_shelf
-from newscomm_device.voice.meanings import Intent, Meaning, Step
+from newscomm_device.voice.meanings import Intent, Meaning, Step, vocabulary_of
 from newscomm_device.voice.microphone import blocks_of
-from newscomm_device.voice.recogniser import Recogniser, vocabulary_of
+from newscomm_device.voice.recogniser import Recogniser
 from newscomm_shared.cli import print_json
 from newscomm_shared.errors import NewsCommError
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Literal
 
+from newscomm_shared.toc import Toc
+
 RATE = 16_000  # Of the microphone's samples, which are mono and 16-bit.
 
 # Each step of a dialog has its own grammar.
@@ -55,3 +57,13 @@ class Vocabulary:
     interests: tuple[str, ...] = ()
     # By a source's name or an interest: the ways to say it, each as CMU phones between spaces.
     pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def vocabulary_of(toc: Toc) -> Vocabulary:
+    entries = list(filter(toc.allows, toc.entries))
+    return Vocabulary(
+        sources=tuple(sorted({entry.source for entry in entries})),
+        episodes=tuple(sorted({entry.episode for entry in entries if entry.episode is not None})),
+        interests=tuple(sorted({topic for entry in entries for topic in entry.topics})),
+        pronunciations=toc.pronunciations,
+    )

@@ -7,7 +7,6 @@ from newscomm_device.voice.decoder import Decoder
 from newscomm_device.voice.endpoint import MARGIN, Block, Endpointer
 from newscomm_device.voice.grammar import Grammar
 from newscomm_device.voice.meanings import RATE, Intent, Meaning, Step, Vocabulary
-from newscomm_shared.toc import Toc
 
 PAUSE_S = 0.7
 LONGEST_S = 10.0
@@ -48,13 +47,3 @@ class Recogniser:
         if fit.misfit > REJECTED:
             return Meaning(Intent.OTHER)
         return self._grammars[step][1].meaning(fit.words, doubtful=fit.misfit > SURE)
-
-
-def vocabulary_of(toc: Toc) -> Vocabulary:
-    entries = list(filter(toc.allows, toc.entries))
-    return Vocabulary(
-        sources=tuple(sorted({entry.source for entry in entries})),
-        episodes=tuple(sorted({entry.episode for entry in entries if entry.episode is not None})),
-        interests=tuple(sorted({topic for entry in entries for topic in entry.topics})),
-        pronunciations=toc.pronunciations,
-    )
