@@ -101,7 +101,8 @@ def voice_encoder() -> Path:
 
 
 def published_whisper(size: str) -> Path:
-    return [hub_file(f"openai/whisper-{size}", name, _WHISPERS[size]) for name in _WHISPER_FILES][0].parent
+    files = [hub_file(f"openai/whisper-{size}", name, _WHISPERS[size]) for name in _WHISPER_FILES]
+    return files[0].parent
 
 
 def whisper(size: str) -> Path:

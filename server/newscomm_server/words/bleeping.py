@@ -5,52 +5,44 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-import av
 import numpy as np
+import soundfile
 
-from newscomm_server.audio.decode import _frames, _open, _resampled
+from newscomm_server.audio.decode import _frames, _resampled, read_tags
 from newscomm_server.audio.tape import Floats
+from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Span
 
-# By suffix: the codec, its sample format, and bits a second for each channel.
+# By suffix: libsndfile's format and subtype, and the sample rates that it is limited to.
 FORMATS = {
-    ".wav": ("pcm_s16le", "s16", 0),
-    ".flac": ("flac", "s16", 0),
-    ".mp3": ("libmp3lame", "fltp", 96_000),
-    ".m4a": ("aac", "fltp", 80_000),
-    ".m4b": ("aac", "fltp", 80_000),
-    ".opus": ("libopus", "flt", 48_000),
-    ".ogg": ("libopus", "flt", 48_000),
+    ".wav": ("WAV", "PCM_16", ()),
+    ".flac": ("FLAC", "PCM_16", ()),
+    ".mp3": ("MP3", "MPEG_LAYER_III", (16_000, 22_050, 24_000, 32_000, 44_100, 48_000)),
+    ".ogg": ("OGG", "VORBIS", (16_000, 22_050, 24_000, 32_000, 44_100, 48_000)),
+    ".opus": ("OGG", "OPUS", (48_000,)),
 }
 _TONE_HZ, _TONE_LEVEL, _FADE_S = 1000, 0.1, 0.005
 
 
 def write_bleeped(path: Path, spans: Sequence[Span], out: Path) -> None:
-    """Keep the tags, stereo, and the sample rate if the format allows it. The spans must be in order."""
-    codec, sample_format, bit_rate = FORMATS[out.suffix.lower()]
-    with _open(path) as original:
-        tags = original.streams.audio[0].metadata | original.metadata
-    rate = next(_frames(path, lambda share: None)).sample_rate
-    if rate not in (av.Codec(codec, "w").audio_rates or [rate]):
-        rate = 48_000
+    """Keep the title, album, track, stereo and, if possible, the sample rate. The spans must be in order."""
+    container, subtype, rates = FORMATS[out.suffix.lower()]
+    rate, tags = next(_frames(path, lambda share: None)).sample_rate, read_tags(path)
+    rate = min(rates, key=lambda one: abs(one - rate), default=rate)
     blocks = _resampled(_frames(path, lambda share: None), rate)
-    first = next(blocks)
-    layout = "mono" if len(first) == 1 else "stereo"
-    with out.open("wb") as file, av.open(file, "w") as container:
-        container.metadata.update(tags)
-        stream = container.add_stream(codec, rate, layout=layout, format=sample_format)
-        assert isinstance(stream, av.AudioStream)
-        if bit_rate:
-            stream.bit_rate = bit_rate * len(first)
-        written = 0
-        for block in chain([first], blocks):
-            if len(block) != len(first):
-                block = block.mean(axis=0, keepdims=True).repeat(len(first), axis=0)
-            frame = av.AudioFrame.from_ndarray(_bleeped(block, written, rate, spans), "fltp", layout)
-            frame.sample_rate, frame.pts = rate, written
-            container.mux(stream.encode(frame))
-            written += block.shape[1]
-        container.mux(stream.encode(None))
+    first, written = next(blocks), 0
+    try:
+        with soundfile.SoundFile(bytes(out), "w", rate, len(first), subtype, format=container) as file:
+            for name, value in {"title": tags.title, "album": tags.album, "tracknumber": tags.track}.items():
+                if value:
+                    setattr(file, name, str(value))
+            for block in chain([first], blocks):
+                if len(block) != len(first):
+                    block = block.mean(axis=0, keepdims=True).repeat(len(first), axis=0)
+                file.write(_bleeped(block, written, rate, spans).clip(-1, 1).T)
+                written += block.shape[1]
+    except soundfile.LibsndfileError as error:
+        raise NewsCommError(f"cannot write the copy: {error.error_string}") from None
 
 
 def _bleeped(block: Floats, first: int, rate: int, spans: Sequence[Span]) -> Floats:

@@ -78,7 +78,7 @@ def _voted(power: Floats, examples: Sequence[Floats], variety: float | None) -> 
     ends = np.flatnonzero((closest == ndimage.minimum_filter1d(closest, 11)) & np.isfinite(distance))
     fits = _apart(
         [
-            _Fit(distance[end] / yardstick, starts[end], end + 1)
+            _Fit(distance[end] / yardstick, starts[end], int(end) + 1)
             for end in ends
             if sounding[starts[end] : end + 1].any()
         ]

@@ -66,7 +66,7 @@ def _is_last(text: str) -> bool:
 
 
 def speaker_name(speaker: str) -> str:
-    return f"Speaker {speaker.removeprefix('S')}".strip()
+    return f"Voice {speaker.removeprefix('S')}".strip()
 
 
 def webvtt(transcript: Iterable[Sentence]) -> str:

@@ -67,7 +67,7 @@ def test_the_commands_search_and_export(library):
     assert "1 recording has no transcript" in done.stderr
     vtt = newscomm("server", "transcript", "noon", "--vtt", "--home", library.home.root)
     assert vtt.startswith("WEBVTT\n\n")
-    assert "00:00:03.000 --> 00:00:06.900\n<v Speaker 2>Café &lt;b&gt;&amp; NEAR harbour.\n" in vtt
+    assert "00:00:03.000 --> 00:00:06.900\n<v Voice 2>Café &lt;b&gt;&amp; NEAR harbour.\n" in vtt
 
 
 def test_the_console_links_to_the_sentence(library):
@@ -75,5 +75,5 @@ def test_the_console_links_to_the_sentence(library):
     page = client.get("/library?q=harbour").text
     assert "/recordings/noon#t=2.80" in page
     assert "&lt;b&gt;&amp; NEAR <mark>harbour</mark>" in page
-    assert "Speaker 2" in client.get("/recordings/noon").text
+    assert "Voice 2" in client.get("/recordings/noon").text
     assert "東京です。" in client.get("/recordings/noon/transcript.vtt").text
