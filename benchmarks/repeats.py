@@ -38,9 +38,10 @@ HOUR = round(3600 / prints.FRAME_S)
 
 def programmes(count: int, tuning: bool):
     """Yield each one's samples, its planted spans and its unique speech. No phrase is said twice."""
-    rng = np.random.default_rng(1 if tuning else 2)
+    rng = np.random.default_rng(1 if tuning else 3)
     names = sorted(path.stem for path in DATA.glob("speakers/*.opus"))
     names = names[::5] if tuning else [name for name in names if name not in names[::5]]
+    rng.shuffle(names)
     unsaid = [phrase for name in names for phrase in phrases(voice(name))]
 
     def talk(programme: Programme, seconds: float) -> None:
@@ -51,6 +52,8 @@ def programmes(count: int, tuning: bool):
 
     def spot(seconds: float, bed: bool) -> np.ndarray:
         talk(made := Programme({}, rng), seconds)
+        while made.turns[-1].end_s < 0.3 + seconds:
+            talk(made, 0.1)
         samples = made.mixed()[round(0.3 * RATE) : round(made.turns[-1].end_s * RATE)]
         return samples + bed * made.music(len(samples) / RATE, SPEECH_RMS / 4)
 

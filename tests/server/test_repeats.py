@@ -8,9 +8,8 @@ from newscomm_server.library import media, removal
 from newscomm_server.library.sources import set_source
 from newscomm_server.manager.preferences import set_box
 from newscomm_server.repeats import passages
-from newscomm_server.repeats.prints import levels_of
+from newscomm_server.repeats.prints import RATE, levels_of
 from newscomm_server.repeats.stage import take_in
-from newscomm_shared.toc import AUDIO_RATE as RATE
 from tests.running import json_lines, newscomm
 from tests.server.stock import stock
 
@@ -37,13 +36,13 @@ def found(server, title):
 
 def test_a_passage_is_found_in_both_recordings_at_another_level(server):
     add(server, "a", babble(1, 3), babble(0, 5), babble(2, 3))
-    add(server, "b", babble(3, 6)[777:], babble(0, 5, level=0.05), babble(4, 3))
+    add(server, "b", babble(3, 6)[259:], babble(0, 5, level=0.05), babble(4, 3))
     assert found(server, "a") == pytest.approx([3, 8], abs=0.3)
     assert found(server, "b") == pytest.approx([6, 11], abs=0.3)
 
 
 def test_silence_a_tone_a_scrap_and_a_shared_bed_are_not_repeats(server):
-    hum = (0.1 * np.sin(np.arange(9 * RATE) / 9)).astype(np.float32)
+    hum = (0.1 * np.sin(np.arange(9 * RATE) / 3)).astype(np.float32)
     for seed, title in enumerate("ab", 1):
         add(server, title, hum, babble(seed, 20) + babble(0, 20, 0.07), babble(9, 3), hum * 0)
     add(server, "c", hum[:10])
@@ -61,13 +60,13 @@ def test_one_changed_word_is_left_out_whole(server):
 
 def test_a_theme_tune_is_listed_once_and_outlives_its_first_episode(server):
     for number in range(25):
-        add(server, str(number), babble(number + 1, 2)[number * 311 :], babble(0, 10))
+        add(server, str(number), babble(number + 1, 2)[number * 103 :], babble(0, 10))
         if number % 2:
             removal.remove(server.library, str(number - 1), "old")
     names = [one for number in range(25) for one in passages.passages_of(server.library, str(number))]
     assert len(names) == 25 and len({one.origin for one in names}) == 1
     for number, one in enumerate(names):  # Its place on the origin's timeline does not drift.
-        assert one.shift_s == pytest.approx(number * 311 / RATE, abs=0.05)
+        assert one.shift_s == pytest.approx(number * 103 / RATE, abs=0.05)
         assert one.end_s - one.start_s > 9.5
     assert server.library.value("SELECT count(DISTINCT arrival) FROM landmarks WHERE frame > 80") == 1
     removal.remove(server.library, "24", "old")

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy.ndimage import median_filter
 
 from newscomm_server.analysis.frames import runs
 from newscomm_server.audio.tape import Floats
@@ -19,7 +19,8 @@ QUIET_DB = 48.0  # A band below this holds only what encoders and rooms add.
 MASKED_DB = 20.0  # Encoders are free with what lies this far under the loudest band.
 SAME_DB = 3.0  # The most by which a frame's bands may differ, as a root mean square.
 SHORTEST = (SHORTEST_S - 0.5) / FRAME_S  # Edges are found a little inside a passage.
-_GAIN_EVERY, _GAIN_OVER, _MOST_DRIFT_DB = 8, 9, 6
+_GAIN_EVERY, _GAIN_OVER, _MOST_DRIFT_DB = 4, 15, 6
+_SCRAP = 10
 
 
 class Match(NamedTuple):
@@ -54,11 +55,17 @@ def same_passages(ours: Levels, theirs: Levels, hits: Integers, ahead: int) -> I
 def _stretches(same: NDArray[np.bool_], sounding: NDArray[np.bool_]) -> list[list[int]]:
     """Return the first and last sound of each run that is the same. Any two silences are alike."""
     sounds = (np.flatnonzero(sounding[start:end]) + start for start, end in runs(same))
-    stretches = [[int(sound[0]), int(sound[-1])] for sound in sounds if len(sound) > 2 * WORD]
+    stretches = [[_edge(sound), _edge(sound[::-1])] for sound in sounds if len(sound) > 2 * WORD]
     for before, after in pairwise(stretches):
         if after[0] - before[1] < 2 * WORD:  # Perhaps a changed word, of which only a part stands out.
             before[1], after[0] = before[1] - WORD, after[0] + WORD
     return stretches
+
+
+def _edge(sound: Integers) -> int:
+    """Pass over a scrap beyond a pause: the tails of two different words can be alike."""
+    scrap = np.flatnonzero(np.abs(np.diff(sound[:_SCRAP])) > 3)
+    return int(sound[scrap[0] + 1 if len(scrap) else 0])
 
 
 def _between(levels: Levels, frames: NDArray[np.float64]) -> Floats:
@@ -77,13 +84,22 @@ def _align(our_db: Floats, tries_db: Floats, shifts: NDArray[np.float64]) -> tup
 
 def _drift_db(our_db: Floats, their_db: Floats) -> Floats:
     """Levelling changes slowly with whatever surrounds a passage."""
-    gaps = (our_db.max(axis=1) - their_db.max(axis=1))[::_GAIN_EVERY]
-    steady = np.median(sliding_window_view(np.pad(gaps, _GAIN_OVER // 2, "reflect"), _GAIN_OVER), axis=1)
-    drift: Floats = steady.clip(-_MOST_DRIFT_DB, _MOST_DRIFT_DB).repeat(_GAIN_EVERY)
-    return drift[: len(our_db)]
+    frames = np.arange(0, len(our_db), _GAIN_EVERY)
+    ours, theirs = our_db[frames], their_db[frames]
+    gaps = (ours.max(axis=1) - theirs.max(axis=1)).clip(-_MOST_DRIFT_DB, _MOST_DRIFT_DB)
+    telling = (_squares(ours, theirs + gaps[:, None]) < SAME_DB**2) & (
+        ours.max(axis=1) > QUIET_DB + MASKED_DB
+    )
+    if not telling.any():
+        return np.zeros(len(our_db), np.float32)
+    steady = median_filter(gaps[telling], _GAIN_OVER, mode="mirror")
+    return np.interp(np.arange(len(our_db)), frames[telling], steady).astype(np.float32)
+
+
+def _squares(our_db: Floats, their_db: Floats) -> Floats:
+    floor = np.maximum(np.maximum(our_db, their_db).max(axis=1, keepdims=True) - MASKED_DB, QUIET_DB)
+    return np.asarray(((np.maximum(our_db, floor) - np.maximum(their_db, floor)) ** 2).mean(axis=1))
 
 
 def _difference_db(our_db: Floats, their_db: Floats) -> Floats:
-    floor = np.maximum(np.maximum(our_db, their_db).max(axis=1, keepdims=True) - MASKED_DB, QUIET_DB)
-    squares = ((np.maximum(our_db, floor) - np.maximum(their_db, floor)) ** 2).mean(axis=1)
-    return np.asarray(np.sqrt(np.convolve(squares, np.ones(5) / 5)[2:-2]), np.float32)
+    return np.sqrt(np.convolve(_squares(our_db, their_db), np.ones(5, np.float32) / 5)[2:-2])

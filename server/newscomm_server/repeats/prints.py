@@ -5,35 +5,31 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-import soundfile
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy import fft
 
-from newscomm_server.audio.tape import Floats
-from newscomm_shared.toc import AUDIO_RATE
+from newscomm_server.audio.decode import decode
+from newscomm_server.audio.tape import Floats, blank_tape
 
 Levels: TypeAlias = NDArray[np.uint8]  # (frames, BANDS), in steps of STEP_DB above -100 dB.
 Integers: TypeAlias = NDArray[np.int64]
 
-HOP, WINDOW, BANDS, STEP_DB = 768, 3072, 24, 0.5
-FRAME_S = HOP / AUDIO_RATE
+RATE, HOP, WINDOW, BANDS, STEP_DB = 8000, 256, 1024, 24, 0.5
+FRAME_S = HOP / RATE
 KEY_FRAMES = 32  # A key describes about a second.
 KEY_DEPTH_DB, KEY_FLOOR_DB = 18, 42  # It ignores what is this far under a frame's loudest band, or this weak.
 
 # Mel bands from 150 to 3700 Hz, which every encoder keeps.
-_EDGES = np.round((np.geomspace(850, 4400, BANDS + 1) - 700) * WINDOW / AUDIO_RATE).astype(int)
+_EDGES = np.round((np.geomspace(850, 4400, BANDS + 1) - 700) * WINDOW / RATE).astype(int)
 _TAPER = (np.hanning(WINDOW) * 4 / WINDOW).astype(np.float32)
 
 
 def levels_of_file(path: Path, progress: Callable[[float], object] = lambda share: None) -> Levels:
-    with soundfile.SoundFile(path) as file:
-
-        def blocks() -> Iterable[Floats]:
-            while len(block := file.read(HOP * 256, dtype="float32")):
-                progress(file.tell() / file.frames)
-                yield block
-
-        return levels_of(blocks())
+    """Raises AudioError."""
+    with blank_tape(RATE) as tape:
+        decode(path, tape, progress)
+        return levels_of(tape.blocks())
 
 
 def levels_of(blocks: Iterable[Floats]) -> Levels:
@@ -42,8 +38,8 @@ def levels_of(blocks: Iterable[Floats]) -> Levels:
     for block in blocks:
         held = np.concatenate([held, block])
         if len(held) >= WINDOW:
-            spectra = np.fft.rfft(sliding_window_view(held, WINDOW)[::HOP] * _TAPER)[:, : _EDGES[-1]]
-            power = np.add.reduceat(np.abs(spectra) ** 2, _EDGES[:-1], axis=1)
+            spectra = fft.rfft(sliding_window_view(held, WINDOW)[::HOP] * _TAPER)[:, : _EDGES[-1]]
+            power = np.add.reduceat(spectra.real**2 + spectra.imag**2, _EDGES[:-1], axis=1)
             rows.append(
                 ((10 * np.log10(power + 1e-10) + 100) / STEP_DB).round().clip(0, 255).astype(np.uint8)
             )

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from soundfile import LibsndfileError
 
+from newscomm_server.audio.decode import AudioError
 from newscomm_server.library import media
 from newscomm_server.library.database import Library
 from newscomm_server.library.media import PRINTS
@@ -25,7 +25,7 @@ def work(task: Task) -> None:
         return
     try:
         levels = levels_of_file(library.home.media / audio.name, task.report)
-    except LibsndfileError as error:
+    except AudioError as error:
         raise Refused(f"the stored recording cannot be read: {error}") from None
     take_in(library, recording_id, audio, levels, task.scratch)
 
