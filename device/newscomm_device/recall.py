@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 
 
 def recalled(media: Path, entry: Entry, shelf: Shelf, history: History) -> Recalled:
-    ours, heard = _passages(media, entry), []
+    ours = _passages(media, entry)
+    heard: list[Span] = []
     if entry.skip_repeats:
         heard += entry.heard_elsewhere
         for other in (*shelf.entries, *shelf.departed):

@@ -93,7 +93,7 @@ def _drift_db(our_db: Floats, their_db: Floats) -> Floats:
     if not telling.any():
         return np.zeros(len(our_db), np.float32)
     steady = median_filter(gaps[telling], _GAIN_OVER, mode="mirror")
-    return np.interp(np.arange(len(our_db)), frames[telling], steady).astype(np.float32)
+    return np.asarray(np.interp(np.arange(len(our_db)), frames[telling], steady), np.float32)
 
 
 def _squares(our_db: Floats, their_db: Floats) -> Floats:
@@ -102,4 +102,5 @@ def _squares(our_db: Floats, their_db: Floats) -> Floats:
 
 
 def _difference_db(our_db: Floats, their_db: Floats) -> Floats:
-    return np.sqrt(np.convolve(_squares(our_db, their_db), np.ones(5, np.float32) / 5)[2:-2])
+    smooth = np.convolve(_squares(our_db, their_db), np.ones(5) / 5)[2:-2]
+    return np.asarray(np.sqrt(smooth), np.float32)
