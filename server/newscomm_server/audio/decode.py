@@ -72,7 +72,7 @@ def audio_hash(path: Path) -> str:
 def decode(path: Path, tape: Tape, progress: Callable[[float], object]) -> None:
     """Append all of a file's sound to `tape`, as mono. Headers are never trusted for the length."""
     polarity = 1.0
-    for channels in _resampled(_frames(path, progress), tape.rate):
+    for channels in resampled(decoded_frames(path, progress), tape.rate):
         mono, polarity = _mix(np.nan_to_num(channels).clip(-_LOUDEST, _LOUDEST), polarity)
         tape.append(mono)
         if tape.duration_s > LONGEST_HOURS * 3600:
@@ -144,7 +144,7 @@ def _next_ogg_link(path: Path, offset: int) -> int:
         return content.find(b"OggS\x00\x02", offset + 1)
 
 
-def _frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.AudioFrame]:
+def decoded_frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.AudioFrame]:
     for packet in _packets(path, progress):
         try:
             yield from packet.decode()
@@ -152,7 +152,7 @@ def _frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.Audi
             continue  # One bad packet, such as a tag between joined MP3s.
 
 
-def _resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Floats]:
+def resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Floats]:
     """Yield about a second at a time, as (one or two channels, samples). The format may change part-way."""
     for _, run in groupby(frames, lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)):
         first = next(run)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from newscomm_server.audio.decode import _frames, _resampled, read_tags
+from newscomm_server.audio.decode import decoded_frames, read_tags, resampled
 from newscomm_server.audio.tape import Floats
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Span
@@ -27,9 +27,9 @@ _TONE_HZ, _TONE_LEVEL, _FADE_S = 1000, 0.1, 0.005
 def write_bleeped(path: Path, spans: Sequence[Span], out: Path) -> None:
     """Keep the title, album, track, stereo and, if possible, the sample rate. The spans must be in order."""
     container, subtype, rates = FORMATS[out.suffix.lower()]
-    rate, tags = next(_frames(path, lambda share: None)).sample_rate, read_tags(path)
+    rate, tags = next(decoded_frames(path, lambda share: None)).sample_rate, read_tags(path)
     rate = min(rates, key=lambda one: abs(one - rate), default=rate)
-    blocks = _resampled(_frames(path, lambda share: None), rate)
+    blocks = resampled(decoded_frames(path, lambda share: None), rate)
     first, written = next(blocks), 0
     try:
         with soundfile.SoundFile(bytes(out), "w", rate, len(first), subtype, format=container) as file:
