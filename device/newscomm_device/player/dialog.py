@@ -33,13 +33,8 @@ def request(state: State) -> Listen | None:
     """Return what to listen for, once the question has been spoken."""
     if not state.dialog or any(name in state.prompts for name in state.saying):
         return None
-    return Listen(
-        state.take,
-        state.dialog.step,
-        state.vocabulary,
-        state.current.id if state.current else "",
-        state.position_s,
-    )
+    recording = state.current.id if state.current else ""
+    return Listen(state.take, state.dialog.step, state.vocabulary, recording, state.position_s)
 
 
 def understand(state: State, heard: Understood) -> State:
