@@ -20,7 +20,7 @@ SOURCES, EACH, BOXES = {"radio": 40, "podcasts": 100, "books": 60}, 100, 20
 def build(root: Path) -> Home:
     home, chance = Home(root), random.Random(1)
     home.create()
-    home.settings_file.write_text('voice = ""\nlibrary_gb = 1000\nkeep_news_days = 1000\n')
+    home.settings_file.write_text('voice = ""\nwhisper = ""\nlibrary_gb = 1000\nkeep_news_days = 1000\n')
     for kind, count in SOURCES.items():
         for source in range(count):
             (folder := home.incoming / kind / f"Programme {kind[0]}{source}").mkdir()

@@ -1,0 +1,42 @@
+"""What each release stored must open whole in this version."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.frozen.freeze import ROOT
+from tests.running import json_lines, newscomm
+
+
+@pytest.mark.parametrize(
+    "archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name
+)
+def test_a_released_server_and_box_carry_on(archive, tmp_path):
+    subprocess.run(["tar", "-xf", archive, "-C", tmp_path], check=True)
+    server, box, settings = (
+        ("--home", tmp_path / "server"),
+        ("--home", tmp_path / "box"),
+        tmp_path / "box/device.toml",
+    )
+    settings.write_text(settings.read_text().replace(str(ROOT), str(tmp_path)))
+
+    def shelf():
+        return [
+            (one["title"], one["verdict"], one["kept"])
+            for one in json_lines("device", "list", "--json", *box)
+        ]
+
+    assert shelf()[-2:] == [("Part 1", "none", True), ("Part 2", "none", False)]
+    assert json_lines("device", "list", "--json", *box)[-2]["position_s"] > 0.5
+    assert [one["state"] for one in json_lines("server", "list", "--json", *server)] == ["ready"] * 3
+    assert "of 500 MB, 20 hours ahead. Favourites: Emma" in newscomm("server", "box", *server)
+    assert "it was heard" in newscomm("server", "why", "Seven", *server)
+    (note,) = json_lines("server", "notes", "--json", *server)
+    assert Path(note["file"]).exists()
+
+    newscomm("server", "scan", *server)
+    newscomm("device", "sync", *box)
+    assert shelf() == [("Part 1", "none", True), ("Part 2", "none", False)]
+    (shown,) = json_lines("device", "simulate", "--keys", "wait:0.4", *box)
+    assert (shown["title"], shown["playing"], shown["speed"]) == ("Part 1", True, 1.25)
