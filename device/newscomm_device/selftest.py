@@ -53,6 +53,8 @@ def selftest(home: Home, settings: Settings, *, attended: bool) -> list[str]:
             "imports": checks.imports,
             "decode": lambda: checks.load(1.0),
             "stretch": lambda: checks.load(FAST),
+            "mic": checks.microphone,
+            "voice": checks.voice,
         }
         for name, check in named.items():
             try:
@@ -144,6 +146,20 @@ class _Checks:
         if share > MOST_LOAD:
             raise NewsCommError(f"{found}, which would stutter")
         return found
+
+    def microphone(self) -> str | None:
+        if not self._settings.voice.enabled:
+            return None
+        from newscomm_device.voice.checks import check_microphone
+
+        return check_microphone(self._settings.voice.device, attended=self._attended)
+
+    def voice(self) -> str | None:
+        if not self._settings.voice.enabled:
+            return None
+        from newscomm_device.voice.checks import time_recogniser
+
+        return time_recogniser()
 
     @cached_property
     def _tone(self) -> Entry:

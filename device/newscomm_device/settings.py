@@ -89,15 +89,8 @@ class VoiceSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class VoiceSettings:
-    enabled: bool = False
-    device: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class Settings:
     sync: SyncSettings
-    voice: VoiceSettings = field(default_factory=VoiceSettings)
     audio: AudioSettings = field(default_factory=AudioSettings)
     display: DisplaySettings = field(default_factory=DisplaySettings)
     buttons: dict[str, int] = field(default_factory=DEFAULT_PINS.copy)

@@ -1,25 +1,42 @@
-"""Fit speech to a grammar with pocketsphinx, and say how well it fits."""
+"""Fit speech to a network of words with pocketsphinx, and say how well it fits."""
 
 import math
-import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any, NamedTuple
 
-import numpy as np
-
+from newscomm_device.voice.bandwidth import is_narrow, levelled, narrowing_transform
 from newscomm_device.voice.endpoint import Block
 from newscomm_device.voice.network import END, Arc
 from newscomm_shared.errors import NewsCommError
 
-UNLIKELY = 1e-4
-TUNING = dict(bestpath=False, compallsen=True)
+# A word must cost more than a pause, or a drawn-out vowel is heard as two words.
+WORD_CHANCE = 1e-4
+UNLIKELY = 1e-10
+PLAINLY_RIGHT = 40.0  # A cost per frame that other talk never comes near, which saves the second pass.
+# A word that nobody said is squeezed into as few frames as it can have.
+BRISK_PHONE_FRAMES = 6
+SQUEEZE_COST = 50.0
+# Digits lose their hiss to a narrow microphone, and some of their sounds to accents.
+ALSO_SAID = {"three": ["T R IY"], "four": ["F AO"], "six": ["S IH K", "IH K S"]}
+_SEARCH = {"silprob": 0.3, "beam": 1e-100, "pbeam": 1e-100, "wbeam": 1e-75, "bestpath": False}
+_ANY_SOUNDS = "any sounds"
 
 
 @dataclass(frozen=True)
 class Fit:
     words: list[str]
-    misfit: float
-    segs: list
+    misfit: (
+        float  # How much worse than free sounds the words fit, per 10 ms frame. About 0 if they are right.
+    )
+
+
+class _Piece(NamedTuple):
+    word: str
+    frames: int
+    cost: float
 
 
 class Decoder:
@@ -30,49 +47,70 @@ class Decoder:
             raise NewsCommError("voice commands need pocketsphinx; run: pip install '.[voice]'") from None
         # Loading all 130,000 words would take longer than loading the model.
         self._dictionary = Path(pocketsphinx.Config()["dict"])
-        self._sphinx = pocketsphinx.Decoder(lm=None, dict=None, loglevel="FATAL", **TUNING)
+        # Only with every sound scored, by compallsen, can two utterances' scores be compared.
+        options = {"lm": None, "dict": None, "loglevel": "FATAL", "compallsen": True, **_SEARCH}
+        self._wide = pocketsphinx.Decoder(**options)
+        with NamedTemporaryFile("w", prefix="newscomm") as transform:
+            print(narrowing_transform(), file=transform, flush=True)
+            self._narrow = pocketsphinx.Decoder(mllr=transform.name, topn=8, **options)
+        for sphinx in (self._wide, self._narrow):
+            sphinx.add_allphone_file(_ANY_SOUNDS, None)
 
-    def look_up(self, words: set[str]) -> dict[str, list[str]]:
-        """Return the ways to say those of the words that are in the dictionary."""
-        found: dict[str, list[str]] = {}
-        if words:
-            pattern = rf"\n({'|'.join(map(re.escape, words))})(?:\(\d\))? (.*)"
-            for word, phones in re.findall(pattern, self._dictionary.read_text("utf-8")):
-                found.setdefault(word, []).append(phones)
-        return found
-
-    def add(self, name: str, arcs: list[Arc], names: dict[str, tuple[str, ...]]) -> None:
+    def add(self, name: str, arcs: list[Arc], own_words: Mapping[str, Iterable[str]]) -> None:
+        """Add or replace a network. Its words are in the dictionary, or in `own_words` with their phones."""
         words = {word.rstrip("~") for *_, word in arcs if word}
-        new = {word for word in words if not self._sphinx.lookup_word(word)}
-        for word, ways in {**self.look_up(new - names.keys()), **names}.items():
-            for index, phones in enumerate(ways if word in new else ()):
-                self._sphinx.add_word(f"{word}({index + 1})" if index else word, phones, False)
+        new = {word for word in words if not self._wide.lookup_word(word)}
+        ways = {**self._look_up(new - own_words.keys()), **own_words}
         end = max(max(arc[:2]) for arc in arcs) + 1
         transitions = [
             (state, end, 1.0)
             if to == END
-            else (state, to, UNLIKELY if "~" in word else 1.0, word.rstrip("~"))
+            else (state, to, WORD_CHANCE * UNLIKELY ** word.count("~"), word.rstrip("~"))
             for state, to, word in arcs
         ]
-        self._sphinx.add_fsg(name, self._sphinx.create_fsg(name, 0, end, transitions))
+        for sphinx in (self._wide, self._narrow):
+            for word in sorted(new):
+                for index, phones in enumerate([*ways[word], *ALSO_SAID.get(word, ())]):
+                    sphinx.add_word(f"{word}({index + 1})" if index else word, phones, False)
+            sphinx.add_fsg(name, sphinx.create_fsg(name, 0, end, transitions))
+            sphinx.activate_search(name)  # The one that was active may just have been freed.
 
     def fit(self, name: str, speech: Block) -> Fit:
-        sphinx = self._sphinx
-        sphinx.activate_search(name)
-        sphinx.start_stream()
-        sphinx.start_utt()
-        sphinx.process_raw(prepared(speech).tobytes(), full_utt=True)
-        sphinx.end_utt()
-        segs = [
-            (s.word, s.end_frame - s.start_frame + 1, -math.log(max(s.ascore, 1e-300)) / math.log(1.0001))
-            for s in sphinx.seg() or ()
-            if s.word != "(NULL)"
-        ]
-        words = sphinx.hyp().hypstr.split() if sphinx.hyp() else []
-        frames = sum(n for w, n, _ in segs if w[0] not in "<[")
-        return Fit(words, sum(c for *_, c in segs) / frames if words else math.inf, segs)
+        """Take the speech whole, since its mean spectrum must be known before its first frame is scored."""
+        speech = levelled(speech)
+        sphinx = self._narrow if is_narrow(speech) else self._wide
+        pieces = _decode(sphinx, name, speech)
+        if not (spoken := [piece for piece in pieces if piece.word[0].isalpha()]):
+            return Fit([], math.inf)
+        words = [piece.word.partition("(")[0] for piece in spoken]
+        frames, cost = sum(piece.frames for piece in spoken), sum(piece.cost for piece in pieces)
+        if cost < PLAINLY_RIGHT * frames:
+            return Fit(words, 0.0)
+        # An accent or noise raises every cost, so compare with the best run of any sounds at all.
+        excess = cost - sum(piece.cost for piece in _decode(sphinx, _ANY_SOUNDS, speech))
+        squeezed = sum(
+            max(BRISK_PHONE_FRAMES * len(sphinx.lookup_word(piece.word).split()) - piece.frames, 0)
+            for piece in spoken
+        )
+        return Fit(words, (excess + SQUEEZE_COST * squeezed) / frames)
+
+    def _look_up(self, words: set[str]) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        if words:
+            for line in self._dictionary.read_text("utf-8").splitlines():
+                word, _, phones = line.partition(" ")
+                if (word := word.partition("(")[0]) in words:
+                    found.setdefault(word, []).append(phones)
+        return found
 
 
-def prepared(speech: Block) -> Block:
-    samples = speech * (8000 / max(np.abs(speech.astype(float)).max(), 1))
-    return (samples + np.random.default_rng(0).normal(0, 4, len(samples))).astype(np.int16)
+def _decode(sphinx: Any, search: str, speech: Block) -> list[_Piece]:
+    sphinx.activate_search(search)
+    sphinx.reinit_feat()  # Forget the last utterance's noise.
+    sphinx.start_utt()
+    sphinx.process_raw(speech.tobytes(), full_utt=True)
+    sphinx.end_utt()
+    return [
+        _Piece(part.word, part.end_frame - part.start_frame + 1, -math.log(max(part.ascore, 1e-300), 1.0001))
+        for part in sphinx.seg() or ()
+    ]

@@ -20,7 +20,15 @@ UNDER_PEAK_DB = 35.0
 FAINTEST_DB = 12.0  # Over one step of a 16-bit sample.
 RUN_FRAMES = 4  # A shorter sound is a click.
 _WINDOW = np.hanning(FRAME)
-_VOICE_BAND = slice(300 * FRAME // RATE, 4000 * FRAME // RATE)  # Most of a car's noise is lower.
+VOICE_BAND_HZ = (300, 4000)  # Most of a car's noise is lower.
+TONE_BAND_HZ = (1450, 1700)  # The microphone hears the box's own tone, which must not pass for speech.
+TONE_OVER_VOICE_DB = 9.0  # It then has over half of the power.
+
+
+def band_db(frames: Block, low_hz: int, high_hz: int) -> NDArray[np.float64]:
+    """Return the level in a band of each row of FRAME samples."""
+    spectra = np.fft.rfft(frames * _WINDOW)[:, low_hz * FRAME // RATE : high_hz * FRAME // RATE]
+    return np.asarray(10 * np.log10((np.abs(spectra) ** 2).mean(axis=1) / FRAME + 1e-9))
 
 
 class Endpointer:
@@ -36,8 +44,8 @@ class Endpointer:
         self._bytes += block.tobytes()
         while (self._frames + 1) * FRAME <= len(self._bytes) // 2:
             frame = self._samples(self._frames * FRAME, (self._frames + 1) * FRAME)
-            power = np.abs(np.fft.rfft(frame * _WINDOW)[_VOICE_BAND]) ** 2
-            self._levels_db.append(10 * np.log10(power.mean() / FRAME + 1e-9))
+            level_db, tone_db = (band_db(frame[None], *band)[0] for band in (VOICE_BAND_HZ, TONE_BAND_HZ))
+            self._levels_db.append(-np.inf if tone_db - level_db > TONE_OVER_VOICE_DB else level_db)
             self._frames += 1
             if self._frames % 2 == 0:
                 self._mark()

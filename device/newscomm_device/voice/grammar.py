@@ -1,6 +1,7 @@
 """What may be said at each step of a dialog, and what it means.
 
-In a phrase: (this | that), [optional], <rule>, repeated+, unlikely~. A rule in VALUES carries the command's value.
+In a phrase: (this | that), [optional], <rule>, repeated+, unlikely~.
+A rule in VALUES carries the command's value.
 """
 
 import re
@@ -19,7 +20,7 @@ COMMANDS = {
     Intent.BACK: "(go | skip | jump) back [[by] <amount>] | rewind [<amount>] | back <amount>",
     Intent.FORWARD: "(go | skip | jump | fast) (forward | ahead) [[by] <amount>] | (skip | forward) <amount>",
     Intent.GO_TO: "(go | skip | jump) to (minute [<minute>] | <amount> | the (start | beginning))",
-    Intent.FIND: "(find | search for) (<interest> | a (word | topic)) | find stories about <interest>",
+    Intent.FIND: "(find [stories about] | search for) (<interest> | a (word | topic))",
     Intent.NEXT_STORY: "[[play | go to] the] next story | skip this story",
     Intent.PREVIOUS_STORY: "[[play | go to] the] previous story",
     Intent.FASTER: "(play [it] | go) faster | speed [it] up",
@@ -35,21 +36,19 @@ STEPS: dict[Step, dict[Intent, str]] = {
     "source": {Intent.VALUE: "[play] <source>", Intent.PLAY_NEWS: "[play] the news"},
     "amount": {Intent.VALUE: "<amount> | [minute] <minute>"},
     "episode": {Intent.VALUE: "[episode] <episode>"},
-    "yes-no": {Intent.YES: "yes [please] | yeah", Intent.NO: "no [thanks | thank you]"},
+    "yes-no": {Intent.YES: "yes [please] | yeah~", Intent.NO: "no [thanks | thank you]"},
 }
 CANCEL = "cancel [that] | never mind"
 VALUES = ("source", "interest", "episode", "minute", "amount")
 _ONE = " | ".join(numbers.ONES)
 RULES = {
     "count": f"{_ONE} | {' | '.join(numbers.TEENS)} | ({' | '.join(numbers.TENS)}) [{_ONE}]",
-    "digit": f"zero | oh | {_ONE}",
+    "digit": " | ".join(f"{word}~" for word in ("zero", "oh~", *numbers.ONES)),
     "minute": "<count> | zero | (a | one) hundred [[and] <count>]",
     "amount": "<count> (second | seconds | minute | minutes) | (a | one) minute [and a half]"
     f" | ({_ONE}) and a half minutes | half (a minute | an hour) | a couple of minutes"
     f" | ((an | one) hour | ({_ONE}) hours) [[and] <count> minutes]",
 }
-# So that a number that is not on the box is not taken for one that is.
-RULES["unlisted"] = re.sub(r"(\w+)", r"\1~", RULES["digit"])
 
 
 class Grammar:
@@ -63,7 +62,8 @@ class Grammar:
         for rule, listing in (("source", vocabulary.sources), ("interest", vocabulary.interests)):
             self._rules[rule] = " | ".join(word for word, name in self.names.items() if name in listing)
         listed = " | ".join(way for number in vocabulary.episodes for way in numbers.wordings(number))
-        self._rules["episode"] = f"{listed} | <unlisted> [<digit>+]" if listed else "<digit>+"
+        # Any digits may be said, so that a number that is not on the box is not taken for one that is.
+        self._rules["episode"] = f"{listed} | <digit>+" if listed else "<digit>+"
 
     def arcs(self) -> list[Arc]:
         top = " | ".join(self._phrases.values())

@@ -6,7 +6,10 @@ ONES = "one two three four five six seven eight nine".split()  # noqa: SIM905
 TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()  # noqa: SIM905
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 _VALUES = {
-    **{"zero": 0, "oh": 0, "a": 1, "an": 1},
+    "zero": 0,
+    "oh": 0,
+    "a": 1,
+    "an": 1,
     **dict(zip(ONES + TEENS, range(1, 20), strict=True)),
     **dict(zip(TENS, range(20, 100, 10), strict=True)),
 }

@@ -9,8 +9,12 @@ from newscomm_device.voice.grammar import Grammar
 from newscomm_device.voice.meanings import RATE, Intent, Meaning, Step, Vocabulary
 
 PAUSE_S = 0.7
+DIGITS_PAUSE_S = 1.0  # People stop to think between digits.
+LULL_S = MARGIN / RATE
 LONGEST_S = 10.0
-SURE, REJECTED = 45.0, 55.0
+DOUBTFUL, REJECTED = 9.0, 15.0  # Misfits.
+# The answer to these questions is short and expected, so a poor fit is doubted long before it is refused.
+LENIENT: dict[Step, tuple[float, float]] = {"yes-no": (REJECTED, 60.0), "episode": (REJECTED, 35.0)}
 
 
 class Recogniser:
@@ -21,12 +25,14 @@ class Recogniser:
     def listen(self, blocks: Iterable[Block], step: Step, vocabulary: Vocabulary) -> Meaning:
         """Take blocks only until the speech has ended. Nothing of them is kept."""
         self.prepare(step, vocabulary)
+        pause_s = DIGITS_PAUSE_S if step == "episode" else PAUSE_S
         endpointer, meaning, decoded_to = Endpointer(), Meaning(Intent.SILENCE), 0
         for block in blocks:
             endpointer.add(block)
-            if endpointer.is_over(pause_s=PAUSE_S, longest_s=LONGEST_S):
+            if endpointer.is_over(pause_s=pause_s, longest_s=LONGEST_S):
                 break
-            if endpointer.end != decoded_to and endpointer.quiet_s >= MARGIN / RATE:
+            # Decode in each lull, so that the answer is ready if the lull proves to be the end.
+            if endpointer.end != decoded_to and endpointer.quiet_s >= LULL_S:
                 meaning, decoded_to = self._understand(endpointer, step), endpointer.end
         return meaning if endpointer.end == decoded_to else self._understand(endpointer, step)
 
@@ -34,16 +40,19 @@ class Recogniser:
         """Build a step's grammar, if it is not built. `listen` does so too, but before it takes a block."""
         if step in self._grammars and self._grammars[step][0] == vocabulary:
             return
-        ways = {
-            name: vocabulary.pronunciations.get(name) for name in (*vocabulary.sources, *vocabulary.interests)
-        }
-        words = {f"name_{zlib.crc32(repr((name, way)).encode())}": name for name, way in ways.items() if way}
-        grammar = Grammar(step, vocabulary, words)
-        self._decoder.add(step, grammar.arcs(), {word: ways[name] for word, name in words.items()})
+        names, ways = {}, {}
+        for name in (*vocabulary.sources, *vocabulary.interests):
+            if said := vocabulary.pronunciations.get(name):
+                # The decoder cannot forget a word, so a new pronunciation needs a new one.
+                word = f"name_{zlib.crc32(ascii((name, said)).encode())}"
+                names[word], ways[word] = name, said
+        grammar = Grammar(step, vocabulary, names)
+        self._decoder.add(step, grammar.arcs(), ways)
         self._grammars[step] = vocabulary, grammar
 
     def _understand(self, endpointer: Endpointer, step: Step) -> Meaning:
         fit = self._decoder.fit(step, endpointer.speech(endpointer.start))
-        if fit.misfit > REJECTED:
+        doubtful, rejected = LENIENT.get(step, (DOUBTFUL, REJECTED))
+        if fit.misfit > rejected:
             return Meaning(Intent.OTHER)
-        return self._grammars[step][1].meaning(fit.words, doubtful=fit.misfit > SURE)
+        return self._grammars[step][1].meaning(fit.words, doubtful=fit.misfit > doubtful)

@@ -11,6 +11,7 @@ from newscomm_server.library.sources import skips_repeats
 from newscomm_server.manager import history, notes
 from newscomm_server.manager.announce import announcement, spoken
 from newscomm_server.manager.plan import Pick, plan
+from newscomm_server.manager.pronounce import pronunciations
 from newscomm_server.manager.wording import Wording
 from newscomm_server.repeats.passages import heard_elsewhere
 from newscomm_shared.errors import FormatError
@@ -66,6 +67,7 @@ def _toc(library: Library, box: str) -> Toc:
             generation=library.value("SELECT generation FROM boxes WHERE name = ?", box),
             entries=entries,
             notes=notes.held_for(library, box),
+            pronunciations=pronunciations(library, {n for e in entries for n in (e.source, *e.topics)}),
             bleep_list=chosen.wording.bleep_list,
             prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
             usage=history.listenings(library, box, (entry.id for entry in entries)),

@@ -19,7 +19,8 @@ LONGEST_NAME = 120
 MOST_VARIANTS = 4  # From the dictionary, for each wording.
 # Piper's eSpeak is under the GPL, so it runs as a program of its own. It reads figures and signs too.
 _ESPEAK = """
-import json, sys
+import importlib.util as util, json, sys
+sys.modules["piper"] = util.module_from_spec(util.find_spec("piper"))  # Its __init__ takes a second.
 from piper.phonemize_espeak import EspeakPhonemizer
 espeak = EspeakPhonemizer()
 said = lambda voice, text: " ".join(map("".join, espeak.phonemize(voice, text)))
@@ -71,7 +72,7 @@ def pronounce(names: Iterable[str]) -> dict[str, tuple[str, ...]]:
 
 def _wordings(name: str) -> list[str]:
     """People leave out a subtitle, a leading "the" and a closing "podcast"."""
-    whole = unicodedata.normalize("NFC", name)[:LONGEST_NAME].replace("_", " ")
+    whole = re.sub(r"[_*]", " ", unicodedata.normalize("NFC", name)[:LONGEST_NAME])
     whole = "".join(letter for letter in whole if unicodedata.category(letter) not in ("So", "Cc", "Cs"))
     found = [whole, re.split(r": | [-–—|] | [(\[]| with ", whole)[0]]  # noqa: RUF001
     found += [re.sub(r"(?i) podcast$", "", text) for text in found if len(text.split()) > 2]

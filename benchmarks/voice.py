@@ -1,0 +1,157 @@
+"""Score the recogniser, clean and in road noise."""
+
+import sys
+import time
+from argparse import ArgumentParser
+from itertools import chain, count
+
+import numpy as np
+
+from benchmarks import voice_cases as cases
+from benchmarks.targets import Targets, heading, row
+from newscomm_device.voice.decoder import Decoder
+from newscomm_device.voice.endpoint import until_silence
+from newscomm_device.voice.meanings import RATE, Intent, Vocabulary
+from newscomm_device.voice.network import network
+from newscomm_device.voice.recogniser import LONGEST_S, PAUSE_S, REJECTED, Recogniser
+from newscomm_server.manager.pronounce import pronounce
+
+CONDITIONS = {"clean": None, "noise": 10}
+OTHER_WORDS = ("down", "go", "left", "off", "on", "right", "stop", "up")
+NOTHING = (Intent.OTHER, Intent.SILENCE)
+TRIES = 3
+
+
+class Car:
+    """Says things to a recogniser, and notes how late each answer would be in real time."""
+
+    def __init__(self, snr_db):
+        self.snr_db, self.seeds, self.recogniser, self.late_s = snr_db, count(), Recogniser(), []
+        self.box = Vocabulary(
+            sources=cases.SOURCES,
+            interests=cases.INTERESTS,
+            episodes=cases.EPISODES,
+            pronunciations=pronounce(cases.SOURCES + cases.INTERESTS),
+        )
+
+    def blocks(self, samples):
+        return cases.in_the_car(samples, self.snr_db, next(self.seeds))
+
+    def say(self, samples, step="command", vocabulary=None):
+        blocks, vocabulary = self.blocks(samples), vocabulary or self.box
+        self.recogniser.prepare(step, vocabulary)
+        behind_s, since_s = 0.0, time.thread_time()
+
+        def arriving():
+            nonlocal behind_s, since_s
+            for block in blocks:
+                behind_s = max(behind_s + time.thread_time() - since_s - len(block) / RATE, 0)
+                since_s = time.thread_time()
+                yield block
+
+        meaning = self.recogniser.listen(arriving(), step, vocabulary)
+        if meaning.intent not in NOTHING and vocabulary is self.box:
+            self.late_s.append(behind_s + time.thread_time() - since_s)
+        return meaning
+
+
+def succeeds(meanings, wanted):
+    """A driver tries again after a refusal or a wrong guess that is doubted. A wrong action fails."""
+    for meaning in meanings:
+        if (meaning.intent, meaning.value) == wanted:
+            return True
+        if meaning.intent not in NOTHING and not meaning.doubtful:
+            break
+    return False
+
+
+def synthetic_commands(car, tuning):
+    first, tasks, texts = [], [], cases.part(cases.COMMANDS, tuning)
+    for voice in cases.VOICES:
+        for text, samples in zip(texts, cases.synthetic(voice, texts), strict=True):
+            meaning, wanted = car.say(samples), cases.COMMANDS[text]
+            first.append((meaning.intent, meaning.value) == wanted)
+            again = (car.say(*cases.synthetic(voice, [text], take)) for take in range(1, TRIES))
+            tasks.append(succeeds(chain([meaning], again), wanted))
+    return first, tasks
+
+
+def real_phrases(car, tuning):
+    decoder, results = Decoder(), []
+    decoder.add("orders", network(*cases.order_grammar()), {})
+    for samples, slots in cases.orders(tuning):
+        speech = np.concatenate([*until_silence(car.blocks(samples), pause_s=PAUSE_S, longest_s=LONGEST_S)])
+        fit = decoder.fit("orders", speech)
+        said = " ".join(fit.words)
+        results.append(fit.misfit <= REJECTED and all(value.strip() in said for value in slots.values()))
+    return results
+
+
+def episodes(car, tuning):
+    first, tasks = [], []
+    for takes in zip(
+        *(cases.spliced(cases.EPISODES * 2, tuning, seed) for seed in range(TRIES)), strict=True
+    ):
+        wanted = (Intent.VALUE, int(takes[0][1]))
+        meaning = car.say(takes[0][0], "episode")
+        first.append((meaning.intent, meaning.value) == wanted)
+        tasks.append(
+            succeeds(chain([meaning], (car.say(again, "episode") for again, _ in takes[1:])), wanted)
+        )
+    return first, tasks
+
+
+def figures(car, tuning):
+    """Yield each task's name, voices, results, and the least and most share that meet its target."""
+
+    def accepted(pieces):
+        return [car.say(samples).intent not in NOTHING for samples in pieces]
+
+    answers = [
+        car.say(samples, "yes-no").intent == word for samples, word in cases.words(("yes", "no"), tuning)
+    ]
+    yield "Yes or no", "real", answers, (0.98, 1)
+    first, tasks = synthetic_commands(car, tuning)
+    yield "Commands, first try", "synthetic", first, (0.9, 1)
+    yield "Commands, within three tries", "synthetic", tasks, (0.97, 1)
+    yield "Coffee orders, first try", "real", real_phrases(car, tuning), (0.9, 1)
+    talk = [samples for samples, _ in cases.words(OTHER_WORDS, tuning) + cases.orders(tuning)[:10]]
+    talk += cases.excerpts("speakers", 2, tuning) + cases.excerpts("meetings", 2, tuning)
+    yield "Other talk accepted", "real", accepted(talk), (0, 0.02)
+    chatter = [x for voice in cases.VOICES for x in cases.synthetic(voice, cases.part(cases.CHATTER, tuning))]
+    yield "Other talk accepted", "synthetic", accepted(chatter), (0, 0.02)
+    bumps = [cases.brown(RATE * n // 5, n) * np.hanning(RATE * n // 5) / 10 for n in range(1, 11)]
+    yield "Music and bumps accepted", "none", accepted(cases.excerpts("music", 5, tuning) + bumps), (0, 0.02)
+    first, tasks = episodes(car, tuning)
+    yield "Episode among 50, first try", "real", first, None if car.snr_db else (0.9, 1)
+    yield "Episode among 50, within three tries", "real", tasks, (0.97, 1)
+    sevens = cases.spliced(np.random.default_rng(3).integers(10**6, 10**7, 20), tuning)
+    free = [car.say(samples, "episode", Vocabulary()).text == number for samples, number in sevens]
+    yield "Seven free digits (published: 92.4%)", "real", free, None
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true", help="use the half that settings were chosen on")
+    parser.add_argument("--only", choices=CONDITIONS)
+    args, targets = parser.parse_args(), Targets()
+    for condition in [args.only] if args.only else CONDITIONS:
+        car = Car(CONDITIONS[condition])
+        heading("Task", "Voices", condition.capitalize())
+        for task, voices, results, limits in figures(car, args.tuning):
+            share = np.mean(results)
+            row(task, voices, f"{share:.1%} ({sum(results)} of {len(results)})")
+            if limits:
+                targets.check(limits[0] <= share <= limits[1], f"{task}, {voices}, {condition}: {share:.1%}")
+        median, high, most = np.percentile(car.late_s, [50, 95, 100]) * 1000
+        row(
+            "Answer after the closing silence",
+            "all",
+            f"median {median:.0f}, 95% {high:.0f}, most {most:.0f} ms",
+        )
+        targets.check(most <= 150, f"Every answer within 150 ms, {condition}: {most:.0f} ms")
+    return targets.report()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

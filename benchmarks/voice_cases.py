@@ -1,0 +1,156 @@
+"""What the voice benchmark says to the box. Each case is 16 kHz samples and what they should mean."""
+
+import csv
+import json
+from functools import cache
+
+import numpy as np
+import soundfile
+import soxr
+
+from benchmarks.places import BUILD, DATA
+from newscomm_device.voice.meanings import RATE, Intent
+from newscomm_server.synthesis import speak
+from newscomm_shared.toc import AUDIO_RATE
+
+VOICES = ("en_US-john-medium", "en_US-ljspeech-medium", "en_GB-cori-high")
+SOURCES = (
+    *("BBC Radio 4", "99% Invisible", "Café Zürich", "The Night Ferry", "Morning Edition", "Science Friday"),
+    *("Planet Money", "In Our Time", "Pride and Prejudice", "The Daily", "NPR News Now", "Radiolab"),
+)
+INTERESTS = ("climate", "football", "interest rates", "Ukraine", "elections")
+EPISODES = (142, *map(int, np.random.default_rng(0).choice(range(143, 1000), 49, replace=False)))
+DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
+COMMANDS = {
+    **{f"play {name}": (Intent.PLAY_SOURCE, name) for name in SOURCES},
+    "play Night Ferry": (Intent.PLAY_SOURCE, "The Night Ferry"),
+    **{f"find {name}": (Intent.FIND, name) for name in INTERESTS},
+    "go back two minutes": (Intent.BACK, 120),
+    "go back thirty seconds": (Intent.BACK, 30),
+    "go back fifteen seconds": (Intent.BACK, 15),
+    "rewind half a minute": (Intent.BACK, 30),
+    "go forward five minutes": (Intent.FORWARD, 300),
+    "skip ahead one minute": (Intent.FORWARD, 60),
+    "go to minute twenty-five": (Intent.GO_TO, 1500),
+    "go to minute eight": (Intent.GO_TO, 480),
+    "episode one four two": (Intent.PLAY_EPISODE, 142),
+    "play episode a hundred and forty-two": (Intent.PLAY_EPISODE, 142),
+    "play a programme": (Intent.PLAY_SOURCE, None),
+    "play an episode": (Intent.PLAY_EPISODE, None),
+    "go back": (Intent.BACK, None),
+    "play the news": (Intent.PLAY_NEWS, None),
+    "next story": (Intent.NEXT_STORY, None),
+    "previous story": (Intent.PREVIOUS_STORY, None),
+    "play faster": (Intent.FASTER, None),
+    "play slower": (Intent.SLOWER, None),
+    "what is this": (Intent.WHAT_IS_THIS, None),
+    "keep this one": (Intent.KEEP, None),
+    "delete this one": (Intent.DELETE, None),
+    "take a note": (Intent.TAKE_NOTE, None),
+    "play my notes": (Intent.PLAY_NOTES, None),
+    "help me": (Intent.HELP, None),
+    "cancel": (Intent.CANCEL, None),
+}
+# Short, and some close to a command: the hardest talk to reject.
+CHATTER = (
+    *("are we there yet", "turn left at the lights", "what is for dinner", "I need to get petrol"),
+    *("keep your seat belt on", "we can go back tomorrow", "did you hear the news", "take the next exit"),
+    *("play with your sister", "that was a good story", "where are my keys", "it is cold in here"),
+    *("call my mother", "watch out", "good morning", "two coffees please", "what time is it"),
+    *("open the window", "he drives faster than me", "thank you"),
+)
+
+
+def read(path):
+    samples, rate = soundfile.read(path, dtype="float32")
+    return soxr.resample(samples, rate, RATE)
+
+
+def synthetic(voice, texts, take=0):
+    """Piper says a text differently each time, so takes are kept."""
+    folder = BUILD / "voice" / voice
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = {text: folder / f"{text} {take}.flac" for text in texts}
+    if missing := [text for text, path in paths.items() if not path.exists()]:
+        for text, samples in zip(missing, speak(voice, [f"{text}." for text in missing]), strict=True):
+            soundfile.write(paths[text], soxr.resample(samples, AUDIO_RATE, RATE) / 2, RATE)
+    return [read(paths[text]) for text in texts]
+
+
+def part(items, tuning):
+    """Every other item was used to choose the recogniser's settings. Figures come from the rest."""
+    return list(items)[0 if tuning else 1 :: 2]
+
+
+def words(names, tuning):
+    paths = [path for path in sorted((DATA / "commands").glob("*.flac")) if path.name.split("_")[0] in names]
+    speakers = part(sorted({path.name.split("_")[1] for path in paths}), tuning)
+    return [(read(path), path.name.split("_")[0]) for path in paths if path.name.split("_")[1] in speakers]
+
+
+def orders(tuning):
+    with (DATA / "phrases" / "labels.tsv").open() as file:
+        rows = part(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE), tuning)
+    return [(read(DATA / "phrases" / row["file"]), json.loads(row["slots"])) for row in rows]
+
+
+def excerpts(folder, count, tuning):
+    """Return pieces of 0.7 to 3 s, as long as commands are, from each file."""
+    random, pieces = np.random.default_rng(1), []
+    for path in part(sorted(p for p in (DATA / folder).iterdir() if p.suffix in (".opus", ".flac")), tuning):
+        with soundfile.SoundFile(path) as file:
+            for _ in range(count):
+                file.seek(random.integers(file.frames - 3 * file.samplerate))
+                piece = file.read(int(random.uniform(0.7, 3) * file.samplerate), "float32", always_2d=True)
+                pieces.append(soxr.resample(piece.mean(axis=1), file.samplerate, RATE))
+    return pieces
+
+
+def spliced(numbers, tuning, seed=2):
+    """Return each number as one speaker's digits, with gaps of up to 0.2 s."""
+    random, cases = np.random.default_rng(seed), []
+    for index, number in enumerate(map(str, numbers)):
+        speaker, pieces = ("george", "jackson", "nicolas", "yweweler")[index % 4], []
+        for digit in number:
+            take = random.choice(part(range(8), tuning))
+            gap = np.zeros(random.integers(RATE // 5), np.float32)
+            pieces += [_digit(f"{DIGITS[int(digit)]}_{speaker}_{take}.flac"), gap]
+        cases.append((np.concatenate(pieces), number))
+    return cases
+
+
+@cache
+def _digit(name):
+    return read(DATA / "digits" / name)
+
+
+def brown(length, seed):
+    """Road noise of unit power, falling 6 dB an octave from 20 Hz."""
+    hertz = np.fft.rfftfreq(length, 1 / RATE)
+    spectrum = np.fft.rfft(np.random.default_rng(seed).normal(size=length))
+    noise = np.fft.irfft(spectrum * (hertz >= 20) / np.maximum(hertz, 20), length)
+    return noise / noise.std()
+
+
+def in_the_car(samples, snr_db, seed=0):
+    """Return blocks as a microphone would give them, with a wait before the speech and after it."""
+    heard = np.pad(samples, (RATE // 2, RATE * 3 // 2))
+    if snr_db is not None:
+        heard = heard + brown(len(heard), seed) * samples.std() * 10 ** (-snr_db / 20)
+    whole = (heard.clip(-1, 1) * 32767).astype(np.int16)
+    return np.split(whole, range(RATE // 20, len(whole), RATE // 20))
+
+
+def order_grammar():
+    """Return a grammar for the coffee orders: the only long phrases here that real people speak."""
+    slots = {}
+    for _, order in orders(True) + orders(False):
+        for slot, value in order.items():
+            slots.setdefault(slot, set()).add(value.strip())
+    rules = {slot: " | ".join(sorted(values)) for slot, values in slots.items()}
+    opening = (
+        "(can | may) i (get | have) | i (want | would like) | i'd like | (give | get | make | brew) [me]"
+    )
+    extra = "(<milkAmount> | <sugarAmount>)"
+    kind = "[(<size> | <roast> | <numberOfShots>)+]"
+    return f"({opening}) [a | an] {kind} <coffeeDrink> [with {extra} [and {extra}]]", rules
