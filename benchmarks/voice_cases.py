@@ -97,7 +97,9 @@ def orders(tuning):
 def excerpts(folder, count, tuning):
     """Return pieces of 0.7 to 3 s, as long as commands are, from each file."""
     random, pieces = np.random.default_rng(1), []
-    for path in part(sorted(p for p in (DATA / folder).iterdir() if p.suffix in (".opus", ".flac")), tuning):
+    for path in part(
+        sorted(p for p in (DATA / folder).iterdir() if p.suffix not in (".tsv", ".rttm")), tuning
+    ):
         with soundfile.SoundFile(path) as file:
             for _ in range(count):
                 file.seek(random.integers(file.frames - 3 * file.samplerate))

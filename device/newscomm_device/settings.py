@@ -23,6 +23,7 @@ DEFAULT_PINS: dict[str, int] = {
     Key.KEEP: 12,
     Key.DROP: 13,
 }
+TALK_PIN = 4  # With voice on, unless talk has another pin or this one is taken.
 I2C_PINS = {0: (0, 1), 1: (2, 3)}  # By bus.
 
 
@@ -109,6 +110,8 @@ class Settings:
                 raise ShapeError(f"is {pin}; use a BCM pin number from 0 to 27", name)
             if owners.setdefault(pin, name) != name:
                 raise ShapeError(f"is {pin}, the pin of {owners[pin]}; use a free pin", name)
+        if self.voice.enabled and TALK_PIN not in owners:
+            self.buttons.setdefault(Key.TALK, TALK_PIN)
 
     def _pins(self) -> Iterator[tuple[str, int]]:
         yield from ((f"display.pins.{name}", pin) for name, pin in self.display.parallel_pins.items())
@@ -161,7 +164,7 @@ version = 1
 # jump = "coarse"
 
 [voice]
-# With a microphone, the talk key takes spoken commands and notes. Add talk = PIN under [buttons].
+# With a microphone, the talk key takes commands and notes. It is on pin {TALK_PIN}, or as [buttons] says.
 # enabled = true
 # Part of a name from `python -m sounddevice`. Without it, the default microphone listens.
 # device = "USB"

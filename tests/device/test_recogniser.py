@@ -13,6 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.voice_cases import VOICES, brown, in_the_car, read, synthetic
+from newscomm_device.settings import DisplaySettings, Settings, VoiceSettings
+from newscomm_device.sync.settings import SyncSettings
 from newscomm_device.voice import checks, numbers
 from newscomm_device.voice.endpoint import until_silence
 from newscomm_device.voice.grammar import STEPS, Grammar
@@ -200,3 +202,12 @@ def test_a_box_without_a_microphone_loads_no_recogniser():
     code = "import sys, newscomm_device.daemon, newscomm_device.selftest; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pocketsphinx", "soxr", "newscomm_device.voice.recogniser"} & set(loaded)
+
+
+def test_turning_voice_on_gives_talk_a_pin_that_is_free():
+    def talk_pin(**tables):
+        return Settings(sync=SyncSettings(server="host:"), **tables).buttons.get("talk")
+
+    on = VoiceSettings(enabled=True)
+    assert (talk_pin(), talk_pin(voice=on), talk_pin(voice=on, buttons={"talk": 16})) == (None, 4, 16)
+    assert talk_pin(voice=on, display=DisplaySettings(wiring="parallel")) is None

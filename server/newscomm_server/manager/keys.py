@@ -62,7 +62,7 @@ def _reading(folder: Path) -> str:
 
 
 def _writing(folder: Path) -> str:
-    """rrsync bounds where a box writes but not how much, so all but its two files are swept away afterwards."""
+    """rrsync bounds where a box writes but not how much, so all but its two files are then swept away."""
     kept = f"'(' -path ./{USAGE_FILE} -o -path ./{NOTES_FILE} ')'"
     steps = (
         f"cd {shlex.quote(str(folder / INBOX))} || exit",

@@ -51,7 +51,7 @@ def pronunciations(library: Library, names: Iterable[str]) -> dict[str, tuple[st
             for name, ways in made.items():
                 library.run("INSERT OR REPLACE INTO pronunciations VALUES (?, ?)", name, ways)
         known |= made
-    return {name: ways for name in sorted(known) if (ways := tuple(json.loads(known[name] or "[]")))}
+    return {name: said for name in sorted(known) if (said := tuple(json.loads(known[name] or "[]")))}
 
 
 def pronounce(names: Iterable[str]) -> dict[str, tuple[str, ...]]:

@@ -26,6 +26,9 @@ argument_specs:
       box_bluetooth_address:
         description: The car's Bluetooth address.
         type: str
+      box_microphone:
+        description: Part of a microphone's name, such as USB. It turns voice commands on.
+        type: str
       box_server:
         description: The server's name in the inventory.
         type: str

@@ -45,4 +45,4 @@
     release_settings: "{{ box_all_settings }}"
     release_units: "{{ box_units }}"
     release_files: "{{ box_files }}"
-    release_packages: "{{ box_python_packages }}"
+    release_packages: "{{ box_python_packages + (box_voice_packages if box_all_settings.voice.enabled | default(false) else []) }}"

@@ -27,6 +27,22 @@
     fail_msg: Set box_bluetooth_address to the car's, in quotes, such as "00:1A:7D:DA:71:13".
     quiet: true
 
+# A 32-bit system may run on a 64-bit kernel, so the architecture alone does not tell.
+- name: Check that the recogniser can be installed
+  ansible.builtin.command: getconf LONG_BIT
+  register: box_bits
+  changed_when: false
+  check_mode: false
+  when: box_all_settings.voice.enabled | default(false)
+
+- name: Refuse voice commands on a 32-bit system
+  ansible.builtin.assert:
+    that: box_bits.stdout | default('64') == '64'
+    fail_msg: >-
+      Voice commands need 64-bit Raspberry Pi OS, on a Zero 2 W or a Pi 3 or later, because the recogniser
+      comes ready-built for no other. Flash that, or remove box_microphone.
+    quiet: true
+
 # The loop counts, so that no password is printed. YAML would read an unquoted 01234567 as another number.
 - name: Check the Wi-Fi networks
   ansible.builtin.assert:

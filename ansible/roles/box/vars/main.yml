@@ -3,7 +3,12 @@ box_role: "{{ role_path | dirname }}/box"
 box_home: /var/lib/newscomm/box
 box_firmware: /boot/firmware/config.txt
 box_known_hosts: /etc/newscomm/known_hosts
-box_all_settings: "{{ {'sync': box_link} | combine(box_settings, recursive=true, list_merge='prepend') }}"
+box_all_settings: >-
+  {{ {'sync': box_link} | combine(box_voice if box_microphone else {})
+     | combine(box_settings, recursive=true, list_merge='prepend') }}
+box_voice:
+  voice: {enabled: true, device: "{{ box_microphone }}"}
+box_voice_packages: [pocketsphinx>=5.0.4, soxr]  # The voice extra.
 box_link:
   server: "newscomm@{{ '[%s]' % box_server_address if ':' in box_server_address else box_server_address }}:"
   read_key: "{{ box_home }}/keys/read_key"
