@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("long", deadline=None, database=None, max_examples=1500)  # For `make soak`.
 settings.load_profile("seeded")
 
 

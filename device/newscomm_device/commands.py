@@ -9,7 +9,7 @@ from newscomm_device.home import Home
 from newscomm_device.settings import Settings, first_settings
 from newscomm_shared.cli import add_command, clock, print_json
 from newscomm_shared.errors import NewsCommError
-from newscomm_shared.files import write_safely
+from newscomm_shared.files import typed_path, write_safely
 from newscomm_shared.settings import load_settings
 
 
@@ -32,8 +32,13 @@ def configure(parser: ArgumentParser) -> None:
     simulator.add_argument("--record", type=Path, metavar="OUT.wav", help="write the sound to this file")
     simulator.add_argument("--caption", default="", help="a line to show under the display")
     hearing = add_command(commands, "hear", hear, side="device")
-    hearing.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    hearing.add_argument("--expect", choices=["command", "yes-no", "digits"], default="command")
+    hearing.add_argument("files", nargs="+", type=Path, metavar="FILE", help="WAV, FLAC, Ogg or MP3")
+    hearing.add_argument(
+        "--expect",
+        choices=["command", "yes-no", "digits"],
+        default="command",
+        help="the question that they answer",
+    )
     hearing.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
@@ -45,7 +50,7 @@ def init(args: Namespace) -> None:
     if not server.strip():
         raise NewsCommError("--server is empty; give the box's folder on the server, or user@host:")
     if ":" not in server.partition("/")[0]:  # As in rsync, a colon before any slash names a host.
-        server = str(Path(server).expanduser().absolute())
+        server = str(typed_path(server).absolute())
     home.media.mkdir(parents=True, exist_ok=True)
     if not home.settings.exists():
         write_safely(home.settings, first_settings(server, **keys.files_for(server, home)).encode())
@@ -56,9 +61,7 @@ def init(args: Namespace) -> None:
         )
     print(f"The box's settings are in {home.settings}.")
     if present.read_key and present.write_key:
-        read, write = (
-            keys.public_key(Path(key).expanduser()) for key in (present.read_key, present.write_key)
-        )
+        read, write = (keys.public_key(typed_path(key)) for key in (present.read_key, present.write_key))
         print("On the server, run this, with a name of its own for each box:")
         print(f"newscomm server add-box {keys.box_name()} --read-key '{read}' --write-key '{write}'")
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from newscomm_server.web.settings import ConsoleSettings
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import typed_path
 from newscomm_shared.settings import load_settings
 from newscomm_shared.shapes import ShapeError
 
@@ -55,14 +56,14 @@ class Watch:
     poll_s: float | None = None
 
     def __post_init__(self) -> None:
-        if not self.path.startswith(("/", "~/")) or "\0" in self.path:
+        if not self.path.startswith(("/", "~/")):
             raise ShapeError(f"is {self.path!r}; use a full path on the server, such as /mnt/nas", "path")
         if self.poll_s is not None and self.poll_s < 0:
             raise ShapeError(f"is {self.poll_s:g}; use seconds, or 0 for change events", "poll_s")
 
     @property
     def folder(self) -> Path:
-        return Path(os.path.normpath(Path(self.path).expanduser()))
+        return Path(os.path.normpath(typed_path(self.path)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import typed_path
 
 # Each module has `configure(parser)`, which adds its arguments and sets `run`.
 COMMANDS = {
@@ -35,7 +36,7 @@ def add_command(commands: Subcommands, name: str, run: Run, *, side: str) -> arg
     variable = f"NEWSCOMM_{side.upper()}_HOME"
     parser.add_argument(
         "--home",
-        type=lambda text: Path(text).expanduser().absolute() if text else _usual_home(side),
+        type=lambda text: typed_path(text).absolute() if text else _usual_home(side),
         default=os.environ.get(variable, ""),
         help=f"the folder of the {side}'s settings and data (default: ${variable}, "
         f"else ~/.local/share/newscomm/{side})",
@@ -64,7 +65,9 @@ def clock(seconds: float) -> str:
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
     parser = argparse.ArgumentParser(prog="newscomm", description="Radio, podcasts and books, by thumb.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.set_defaults(run=lambda args: _print_version() if args.version else parser.print_help())
+    commands = parser.add_subparsers(metavar="COMMAND")
     logging.basicConfig(format="%(message)s")
     for package in ("newscomm_device", "newscomm_server"):
         logging.getLogger(package).setLevel(logging.INFO)
@@ -87,6 +90,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return 130
+
+
+def _print_version() -> None:
+    from importlib.metadata import version
+
+    print("newscomm", version("newscomm"))
 
 
 def _fail(message: str) -> int:

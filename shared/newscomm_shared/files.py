@@ -10,6 +10,11 @@ from pathlib import Path
 from newscomm_shared.errors import NewsCommError
 
 
+def typed_path(text: str) -> Path:
+    """Expand ~ as a shell does. `Path.expanduser` raises if there is no such user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def write_safely(path: Path, content: bytes) -> None:
     """Leave the old content or the new, whenever the power goes. A file must have one writer."""
     draft = path.with_name(f".{path.name}.new")

@@ -27,7 +27,7 @@ def load_settings(path: Path, shape: type[T]) -> T:
         if version != VERSION:
             raise ShapeError(f"is {version!r}; this NewsComm reads only: version = {VERSION}", "version")
         return build(shape, table, refuse_unknown_keys=True)
-    except tomllib.TOMLDecodeError as error:
-        raise NewsCommError(f'{path}: {error}; write each setting as name = "text" or name = 12') from None
     except ShapeError as error:
         raise NewsCommError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise NewsCommError(f'{path}: {error}; write each setting as name = "text" or name = 12') from None

@@ -52,6 +52,12 @@ def _text(value: Any) -> str:
     raise _wrong(value, "text in quotes")
 
 
+def _setting_text(value: Any) -> str:
+    if "\0" in _text(value):  # No path or command can hold it.
+        raise _wrong(value, "text without a null character")
+    return _text(value)
+
+
 def _flag(value: Any) -> bool:
     if type(value) is bool:
         return value
@@ -90,7 +96,8 @@ def _reader(shape: Any, strict: bool) -> Reader:
         return _row_reader(shape, strict)
     if dataclasses.is_dataclass(shape):
         return _table_reader(shape, strict)
-    plain: dict[type, Reader] = {float: _number, int: _whole_number, str: _text, bool: _flag}
+    text = _setting_text if strict else _text
+    plain: dict[type, Reader] = {float: _number, int: _whole_number, str: text, bool: _flag}
     return plain[shape]
 
 

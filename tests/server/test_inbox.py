@@ -12,6 +12,8 @@ RUBBISH = {
     "cut off": lambda path: path.write_text(HEAD),
     "deep": lambda path: path.write_text("[" * 100_000),
     "overflowing": lambda path: path.write_text(HEAD + '{"x": {"counter": 1e99}}}'),
+    "at the last counter": lambda path: path.write_text(HEAD + '{"x": {"counter": 9007199254740992}}}'),
+    "at the last generation": lambda path: path.write_text(HEAD + '{}, "generation": 9007199254740992}'),
     "huge": lambda path: (path.touch(), os.truncate(path, 10**10)),
     "link": lambda path: path.symlink_to("../../../library.db"),
     "folder": os.mkdir,

@@ -9,17 +9,13 @@ from newscomm_shared.errors import FormatError, NewerFormatError
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Entry, MediaFile, Toc
 from newscomm_shared.usage import Usage, merge_listenings
+from tests.fuzz.damage import changed
 from tests.shared.strategies import histories, structures
 
 FILES = {role: MediaFile("a" * 64 + ".opus", 5) for role in ("audio", "structure")}
 entries = st.builds(Entry, files=st.just(FILES), duration_s=st.just(1.5), title=st.text(), source=st.text())
 tocs = st.builds(Toc, generation=st.integers(0, 9), entries=st.tuples(entries), usage=histories)
 documents = structures | tocs | st.builds(Usage, recordings=histories)
-any_json = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=4),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=3),
-    max_leaves=5,
-)
 
 
 def edited(document, **changes):
@@ -33,15 +29,9 @@ def test_a_document_reads_back_the_same_even_with_keys_from_the_future(document)
 
 @given(documents, st.data())
 def test_any_wrong_value_is_refused_or_harmless(document, data):
-    content = holder = json.loads(document.to_bytes())
-    while True:
-        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
-        if not (holder[key] and isinstance(holder[key], dict | list) and data.draw(st.booleans())):
-            break
-        holder = holder[key]
-    holder[key] = data.draw(any_json)
+    content = data.draw(changed(document.to_bytes()))
     with suppress(FormatError):
-        read = type(document).from_bytes(json.dumps(content).encode())
+        read = type(document).from_bytes(content)
         assert type(document).from_bytes(read.to_bytes()) == read
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from newscomm_server.demo import tour
+from newscomm_shared.files import typed_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--audio",
-        type=lambda text: Path(text).expanduser().resolve(),
+        type=lambda text: typed_path(text).resolve(),
         metavar="FOLDER",
         help="use your own audio, which is only read (default: three fictional programmes)",
     )

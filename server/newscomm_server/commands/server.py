@@ -5,7 +5,6 @@ import signal
 import sys
 import time
 from dataclasses import asdict
-from pathlib import Path
 
 from newscomm_server.commands import boxes, choices, fetch_models, notes, search, subscriptions
 from newscomm_server.commands.opening import open_library
@@ -13,6 +12,7 @@ from newscomm_server.home import Home
 from newscomm_server.intake.titles import plain_text
 from newscomm_server.library.database import Library
 from newscomm_shared.cli import add_command, clock, print_json
+from newscomm_shared.files import typed_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     asking.add_argument("--box", help="ask about this box only")
     for module in (boxes, choices, notes, search, subscriptions, fetch_models):
         module.add_to(commands)
-    add_command(commands, "backup", backup, side="server").add_argument("folder", type=Path)
+    add_command(commands, "backup", backup, side="server").add_argument(
+        "folder", type=typed_path, help="a new folder, or an earlier backup"
+    )
 
 
 def init(args: argparse.Namespace) -> None:
@@ -121,5 +123,5 @@ def backup(args: argparse.Namespace) -> None:
     from newscomm_server.library.backup import back_up
 
     with open_library(args) as library:
-        copied = back_up(library, args.folder.expanduser().absolute())
+        copied = back_up(library, args.folder.absolute())
     print(f"Backed up to {args.folder}; {copied} media files were new. Originals are not included.")

@@ -16,6 +16,7 @@ from newscomm_shared.toc import INBOX, USAGE_FILE
 from newscomm_shared.usage import Listening, Usage, merge_listenings
 
 D = TypeVar("D", bound=Document)
+LARGEST_STEP = 2**40
 
 
 def inbox_file(library: Library, box: str) -> Path:
@@ -35,6 +36,10 @@ def read_untrusted(shape: type[D], path: Path) -> D:
 def read_inbox(library: Library, box: str) -> None:
     path = inbox_file(library, box)
     usage, written = read_untrusted(Usage, path), path.lstat().st_mtime
+    # Counts only rise, so one wild number would leave the box, and its replacement, no room to count on.
+    counts = [usage.generation, *(one.counter for one in usage.recordings.values())]
+    if max(counts) > highest_counter(library, box) + LARGEST_STEP:
+        raise FormatError(f"{path} counts further than a box could")
     with library.transaction():
         known = listenings(library, box, usage.recordings)
         for recording_id, listening in merge_listenings(known, usage.recordings).items():

@@ -5,6 +5,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import typed_path
 from newscomm_shared.settings import read_typed_file
 from newscomm_shared.shapes import ShapeError
 
@@ -34,7 +35,7 @@ class ConsoleSettings:
     def password(self, home: Path) -> str | None:
         if not self.password_file:
             return None
-        path = home / Path(self.password_file).expanduser()
+        path = home / typed_path(self.password_file)
         if len(password := read_typed_file(path).strip()) < SHORTEST_PASSWORD:
             raise NewsCommError(
                 f"{path}: the password is too short; use {SHORTEST_PASSWORD} characters or more"
