@@ -28,6 +28,12 @@ def test_only_what_is_doubtful_is_confirmed():
     assert tell(world, Intent.PLAY_SOURCE, "series").place == ("talk", 0)
 
 
+def test_a_doubtful_yes_deletes_nothing():
+    world = tell(tell(World(shelf_of(TALK, BOOK)), Intent.DELETE), Intent.YES, doubtful=True)
+    assert (world.says, world.place[0]) == (["sorry", "sure-delete"], "talk")
+    assert tell(world, Intent.YES).place[0] == "book"
+
+
 def test_episodes_times_and_interests():
     world = World(shelf_of(TALK, replace(BOOK, episode=142, topics={"tea": (70, 300)})))
     assert tell(world, Intent.GO_TO, 122).place == ("talk", 120)

@@ -102,6 +102,12 @@ def test_commands_are_understood_and_other_talk_is_not(recogniser, speech, snr_d
     ]
 
 
+@pytest.mark.parametrize("seconds", [1, 2, 3])
+def test_a_gust_of_wind_is_no_command(recogniser, seconds):
+    gust = brown(16_000 * seconds, seconds) * np.hanning(16_000 * seconds) / 10
+    assert recogniser.listen(in_the_car(gust, None), "command", BOX).intent == Intent.OTHER
+
+
 @pytest.mark.parametrize("step", STEPS)
 def test_cancel_works_at_every_step(recogniser, speech, step):
     assert recogniser.listen(in_the_car(speech["cancel"], 10), step, Vocabulary()).intent == Intent.CANCEL

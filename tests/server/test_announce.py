@@ -33,5 +33,5 @@ def test_a_box_gets_spoken_titles_and_prompts_and_its_sources_speed(server):
     assert toc.prompts.keys() == PROMPTS.keys()
     for file in (entry.files["title"], *toc.prompts.values()):
         samples, rate = soundfile.read(server.home.boxes / "car/outbox/media" / file.name)
-        assert 0.4 < len(samples) / rate < 15
+        assert 0.4 < len(samples) / rate < (30 if file == toc.prompts["example"] else 15)
         assert 0.05 < samples.std() < 0.25

@@ -64,7 +64,7 @@ def test_the_server_keeps_a_summary_out_of_the_toc_and_drops_it_on_a_revision(se
 
     tone(path)
     server.scan()
-    assert set(media.files_of(server.library, file.id)) == {"audio", "structure"}
+    assert set(media.files_of(server.library, file.id)) == {"audio", "structure", media.PRINTS}
     assert server.library.value("SELECT summary_s FROM recordings") is None
 
 

@@ -54,6 +54,9 @@ def understand(state: State, heard: Understood) -> State:
         case Intent.YES if dialog.step == "note":
             return _over(state, "noted", "Noted")
         case Intent.YES if dialog.step == "yes-no" and dialog.wanted:
+            # A passenger's talk can pass for a doubtful yes.
+            if meaning.doubtful and dialog.wanted.intent is Intent.DELETE:
+                return _again(state, dialog)
             return _act(state, dialog.wanted)
         case Intent.NO if dialog.step == "yes-no":
             return _over(state, "cancelled", "Cancelled")
@@ -62,10 +65,14 @@ def understand(state: State, heard: Understood) -> State:
                 state, dialog, replace(dialog.wanted, value=meaning.value, doubtful=meaning.doubtful)
             )
         case Intent.OTHER | Intent.YES | Intent.NO | Intent.VALUE:
-            if dialog.failures + 1 == MOST_FAILURES:
-                return _over(state, "giving-up", "Use the buttons")
-            return _ask(state, replace(dialog, failures=dialog.failures + 1), "sorry")
+            return _again(state, dialog)
     return _consider(state, dialog, meaning)
+
+
+def _again(state: State, dialog: Dialog) -> State:
+    if dialog.failures + 1 == MOST_FAILURES:
+        return _over(state, "giving-up", "Use the buttons")
+    return _ask(state, replace(dialog, failures=dialog.failures + 1), "sorry")
 
 
 def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:

@@ -9,6 +9,7 @@ from newscomm_device.voice.endpoint import FRAME, Block, band_db
 
 PEAK = 8000
 HISS = 30.0  # The model has never heard a perfect silence.
+NARROW_HISS = 60.0  # Nor an empty high band.
 HIGH_BAND_HZ = (4400, 6800)
 LEAST_RISE_DB = 4.0
 # The model's features: 13 liftered cosines over 25 mel bands, then their two derivatives.
@@ -16,11 +17,11 @@ _BANDS, _CEPSTRA, _LIFTER = 25, 13, 22
 NARROW_BANDS = 18.5
 
 
-def levelled(speech: Block) -> Block:
+def levelled(speech: Block, hiss: float = HISS) -> Block:
     samples = speech.astype(np.float32)
     samples -= samples.mean()
     samples *= PEAK / max(np.abs(samples).max(), 1)
-    return (samples + np.random.default_rng(0).normal(0, HISS, len(samples))).astype(np.int16)
+    return (samples + np.random.default_rng(0).normal(0, hiss, len(samples))).astype(np.int16)
 
 
 def is_narrow(speech: Block) -> bool:

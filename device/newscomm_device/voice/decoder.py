@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
 
-from newscomm_device.voice.bandwidth import is_narrow, levelled, narrowing_transform
+from newscomm_device.voice.bandwidth import HISS, NARROW_HISS, is_narrow, levelled, narrowing_transform
 from newscomm_device.voice.endpoint import Block
 from newscomm_device.voice.network import END, Arc
 from newscomm_shared.errors import NewsCommError
@@ -16,6 +16,7 @@ from newscomm_shared.errors import NewsCommError
 WORD_CHANCE = 1e-4
 UNLIKELY = 1e-10
 PLAINLY_RIGHT = 40.0  # A cost per frame that other talk never comes near, which saves the second pass.
+LEAST_VOICE = 0.5  # The share of the words that must sound like speech at all. A gust of wind fits an "s".
 # A word that nobody said is squeezed into as few frames as it can have.
 BRISK_PHONE_FRAMES = 6
 SQUEEZE_COST = 50.0
@@ -28,9 +29,7 @@ _ANY_SOUNDS = "any sounds"
 @dataclass(frozen=True)
 class Fit:
     words: list[str]
-    misfit: (
-        float  # How much worse than free sounds the words fit, per 10 ms frame. About 0 if they are right.
-    )
+    misfit: float  # How much worse than free sounds they fit, per 10 ms frame. About 0 if they are right.
 
 
 class _Piece(NamedTuple):
@@ -77,22 +76,28 @@ class Decoder:
 
     def fit(self, name: str, speech: Block) -> Fit:
         """Take the speech whole, since its mean spectrum must be known before its first frame is scored."""
-        speech = levelled(speech)
-        sphinx = self._narrow if is_narrow(speech) else self._wide
+        sphinx, hiss = (self._narrow, NARROW_HISS) if is_narrow(levelled(speech)) else (self._wide, HISS)
+        speech = levelled(speech, hiss)
         pieces = _decode(sphinx, name, speech)
         if not (spoken := [piece for piece in pieces if piece.word[0].isalpha()]):
             return Fit([], math.inf)
         words = [piece.word.partition("(")[0] for piece in spoken]
-        frames, cost = sum(piece.frames for piece in spoken), sum(piece.cost for piece in pieces)
-        if cost < PLAINLY_RIGHT * frames:
-            return Fit(words, 0.0)
-        # An accent or noise raises every cost, so compare with the best run of any sounds at all.
-        excess = cost - sum(piece.cost for piece in _decode(sphinx, _ANY_SOUNDS, speech))
         squeezed = sum(
             max(BRISK_PHONE_FRAMES * len(sphinx.lookup_word(piece.word).split()) - piece.frames, 0)
             for piece in spoken
         )
-        return Fit(words, (excess + SQUEEZE_COST * squeezed) / frames)
+        frames = sum(piece.frames for piece in spoken)
+        cost = sum(piece.cost for piece in pieces) + SQUEEZE_COST * squeezed
+        if cost < PLAINLY_RIGHT * frames:
+            return Fit(words, 0.0)
+        # An accent or noise raises every cost, so compare with the best run of any sounds at all.
+        sounds = _decode(sphinx, _ANY_SOUNDS, speech)
+        if (
+            sum(one.frames for one in sounds if one.word.isalpha() and one.word != "SIL")
+            < frames * LEAST_VOICE
+        ):
+            return Fit([], math.inf)
+        return Fit(words, (cost - sum(one.cost for one in sounds)) / frames)
 
     def _look_up(self, words: set[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

@@ -41,7 +41,7 @@ def test_a_bad_answer_stores_nothing_and_is_retried_ever_later(server, show, sit
     assert cause in show.trouble()
     assert 0 < waits_s[0] < waits_s[1]
     assert (show.wanted(), show.address()) == (["Episode 1"], f"{site.root}/feed")
-    assert jobs.first_obstacle(server.library) is None
+    assert jobs.first_obstacle(server.library, jobs.Priority.WORDS) is None
 
     show.publish(item(1), item(2))
     assert len(show.work(until=5)) == 2
