@@ -108,7 +108,7 @@ def _process(command: list[object], env: dict[str, str]) -> Iterator[subprocess.
 @contextmanager
 def daemon(home: Home, env: dict[str, str]) -> Iterator[tuple[int, Callable[[Key], object]]]:
     """Yield the process's id, and a way to press its keys."""
-    pins = Path(__file__).with_name("playback_pins.py")
+    pins = Path(__file__).with_name("mock_pins.py")
     with _process([sys.executable, pins, "device", "run", "--home", home.root], env) as process:
         yield process.pid, lambda key: process.stdin.write(b"%d\n" % DEFAULT_PINS[key])
 

@@ -1,0 +1,229 @@
+"""Run a server, its console and two boxes together, with files, feeds, presses, syncs and kills."""
+
+import random
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import numpy as np
+import psutil
+
+from benchmarks.places import BUILD, DATA
+from benchmarks.targets import Targets, heading, row
+from newscomm_device.home import Home
+from newscomm_device.journal import load_history
+from newscomm_device.settings import DEFAULT_PINS
+from newscomm_device.shelf import load_shelf
+from newscomm_server.home import Home as ServerHome
+from newscomm_server.library.database import Library
+from newscomm_server.manager.history import listenings
+from newscomm_shared.files import sha256_of
+from tests.null_sink import NullSink
+from tests.running import NEWSCOMM, json_lines, newscomm
+from tests.server.feeds.publisher import item, publishing, rss
+
+LOG = BUILD / "household.log"
+FOLDERS = ("radio/World", "radio/Local", "podcasts/Talk", "books/Tale")
+ON_MOCK_PINS = [sys.executable, Path(__file__).with_name("mock_pins.py")]
+# Small enough to fill in the first minutes, after which the server has to clear away as much as arrives.
+LIBRARY_GB, BUDGET_MB = 0.002, 1
+
+
+class Household:
+    def __init__(self, folder, stack):
+        self.folder, self.chance, self.log = folder, random.Random(1), stack.enter_context(LOG.open("w"))
+        self.server, self.boxes = folder / "server", {name: Home(folder / name) for name in ("car", "van")}
+        self.sink = stack.enter_context(NullSink(folder / "sink"))
+        self.publisher = stack.enter_context(publishing("127.0.0.1"))
+        self.running, self.titles, self.episodes, self.faults = {}, [], [], []
+        stack.callback(self.stop)
+        self.admin("init")
+        (self.server / "server.toml").write_text(f"library_gb = {LIBRARY_GB}\n[console]\nport = 0\n")
+        for name, home in self.boxes.items():
+            self.admin("add-box", name)
+            self.admin("box", name, "--budget-mb", BUDGET_MB)
+            newscomm("device", "init", "--home", home.root, "--server", self.server / "boxes" / name)
+            self.restart(name)
+        self.admin("box", "van", "--bleep-english")
+        self.restart("server")
+
+    def admin(self, *words):
+        return newscomm("server", *words, "--home", self.server)
+
+    def restart(self, name):
+        if old := self.running.get(name):
+            self.check(old.poll() is None, f"{name} had ended by itself")
+            with old:
+                old.kill()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.log, "bufsize": 0}
+        if name == "server":
+            new = subprocess.Popen([*NEWSCOMM, "server", "run", "--home", self.server], **pipes)
+            self.address = new.stdout.readline().split()[-1].decode()
+        else:
+            command = [*ON_MOCK_PINS, "device", "run", "--home", self.boxes[name].root]
+            new = subprocess.Popen(command, env=self.sink.env, **pipes)
+        self.running[name] = new
+
+    def stop(self, *names):
+        for name in names or list(self.running):
+            with self.running.pop(name) as process:
+                self.check(process.poll() is None, f"{name} had ended by itself")
+                process.terminate()
+
+    def check(self, good, fault):
+        if not good:
+            self.faults.append(fault)
+
+    def recording(self):
+        """Return 40 s of a reader, at a pitch of its own so that no two are the same."""
+        reader = self.chance.choice(sorted((DATA / "speakers").glob("*.opus")))
+        pitch = f"asetrate={self.chance.randrange(44_000, 52_000)},aresample=24000"
+        command = ["ffmpeg", "-nostdin", "-v", "error", "-i", reader, "-t", "40", "-af", pitch]
+        return subprocess.check_output([*command, "-f", "mp3", "-"])
+
+    def drop_file(self):
+        self.titles.append(title := f"Part {len(self.titles)}")
+        (folder := self.server / "incoming" / self.chance.choice(FOLDERS)).mkdir(exist_ok=True)
+        (folder / f"{title}.mp3").write_bytes(self.recording())
+
+    def publish(self):
+        number = len(self.episodes) + 1
+        self.publisher.pages[f"/{number}.wav"] = self.recording()
+        self.episodes.append(item(number))
+        self.publisher.pages["/feed"] = rss(*self.episodes)
+        self.admin("feed", "add", f"{self.publisher.root}/feed", "--kind", "podcast")  # It polls at once.
+
+    def press(self):
+        with suppress(BrokenPipeError, ValueError):  # It may be in the middle of a restart.
+            pin = self.chance.choice(list(DEFAULT_PINS.values()))
+            self.running[self.chance.choice(list(self.boxes))].stdin.write(b"%d\n" % pin)
+
+    def sync(self):
+        command = [*NEWSCOMM, "device", "sync", "--home", self.chance.choice(list(self.boxes.values())).root]
+        with subprocess.Popen(command, stdout=self.log, stderr=self.log) as process:
+            if self.chance.random() < 0.3:
+                time.sleep(self.chance.uniform(0.1, 1))
+                process.kill()
+
+    def browse(self):
+        page = self.chance.choice(["", "library", "library?q=the", "boxes/car", "sources/1", "notes"])
+        try:
+            urlopen(self.address + page).close()
+        except HTTPError as error:
+            self.check(error.code < 500, f"/{page} gave {error.code}")
+        except OSError:
+            pass  # The server is being killed.
+
+    def processes(self):
+        """Return those that are never killed once the library is full, and the workers."""
+        daemon = psutil.Process(self.running["server"].pid)
+        lasting, workers = {"server": daemon, "car": psutil.Process(self.running["car"].pid)}, []
+        for child in daemon.children():
+            with suppress(psutil.Error):
+                if "web.process" in " ".join(child.cmdline()):
+                    lasting["console"] = child
+                else:
+                    workers.append(child)
+        return lasting, workers
+
+    def kill_worker(self):
+        with suppress(IndexError, psutil.Error):
+            self.chance.choice(self.processes()[1]).kill()
+
+    def sample(self):
+        figures = {}
+        for name, process in self.processes()[0].items():
+            figures[f"{name}, memory, MB"] = process.memory_info().rss / 1e6
+            figures[f"{name}, open files"] = process.num_fds()
+        for name in ("server", *self.boxes):
+            command = ["du", "-sb", "--exclude=incoming", "--exclude=library.db-*", self.folder / name]
+            size = subprocess.run(command, capture_output=True).stdout.split()[0]
+            figures[f"{name}, disk, MB"] = int(size) / 1e6
+        return figures
+
+    def settle(self):
+        """Stop the players, finish the work, and look for anything that was lost."""
+        self.stop("car", "van", "server")
+        self.admin("scan")
+        listed = {one["title"]: one for one in json_lines("server", "list", "--json", "--home", self.server)}
+        for title in [*self.titles, *(f"Episode {number + 1}" for number in range(len(self.episodes)))]:
+            found = listed.get(title, {})
+            self.check(found.get("state") in ("ready", "removed"), f"{title} was not taken in: {found}")
+        for name, home in self.boxes.items():
+            ours = load_history(home).recordings
+            for _ in range(2):
+                newscomm("device", "sync", "--home", home.root)
+                self.admin("scan")
+            with Library(ServerHome(self.server)) as library:
+                theirs = listenings(library, name, ours)
+            shelf = load_shelf(home)
+            for key, one in ours.items():
+                self.check(
+                    key in theirs and one.merged(theirs[key]) == theirs[key], f"{name}: usage of {key}"
+                )
+                held = {entry.id for entry in shelf.entries} & {key, key.removesuffix("-summary")}
+                self.check(held or not one.kept, f"{name}: {key} was kept, and is gone")
+            for file in shelf.files:
+                self.check(
+                    sha256_of(home.media / file.name) == file.sha256, f"{name}: {file.name} is damaged"
+                )
+        self.check("Traceback" not in LOG.read_text(), f"there is a traceback in {LOG}")
+
+
+def live(house, seconds):
+    """Return a sample every 5 s. The server is killed only in the first quarter, so that leaks show."""
+    began_s, samples = time.monotonic(), []
+
+    def every(gap_s, act, share=1.0):
+        while time.monotonic() + gap_s < began_s + seconds * share:
+            time.sleep(gap_s * house.chance.uniform(0.5, 1.5))
+            act()
+
+    def watch():
+        time.sleep(seconds / 4 + 30)
+        every(5, lambda: samples.append(house.sample()))
+
+    habits = [
+        (25, house.drop_file),
+        (90, house.publish),
+        (1, house.press),
+        (6, house.sync),
+        (1, house.browse),
+    ]
+    habits += [(60, house.kill_worker), (45, lambda: house.restart("van"))]
+    with ThreadPoolExecutor(len(habits) + 2) as pool:
+        tasks = [pool.submit(every, *habit) for habit in habits]
+        tasks += [pool.submit(every, 60, lambda: house.restart("server"), 0.25), pool.submit(watch)]
+    for task in tasks:
+        task.result()
+    return samples
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=20)
+    args, targets = parser.parse_args(), Targets()
+    BUILD.mkdir(exist_ok=True)
+    with TemporaryDirectory() as scratch, ExitStack() as stack:
+        house = Household(Path(scratch), stack)
+        samples = live(house, args.minutes * 60)
+        house.settle()
+    heading("Median of each later quarter", "Second", "Third", "Fourth")
+    for name in samples[0]:
+        medians = [np.median(part) for part in np.array_split([one[name] for one in samples], 3)]
+        row(name, *(f"{median:.1f}" for median in medians))
+        targets.check(medians[2] <= medians[0] * 1.05 + 2, f"{name} grows by at most 5% and 2")
+    arrived = f"{len(house.titles)} files and {len(house.episodes)} episodes"
+    targets.check(not house.faults, "; ".join(house.faults) or f"nothing was lost of {arrived}")
+    return targets.report()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
