@@ -21,11 +21,11 @@ from benchmarks.places import DATA
 from benchmarks.remembered import remembered
 from benchmarks.targets import Targets, heading, row
 from newscomm_server.analysis.frames import RATE
+from newscomm_server.analysis.prepare import analyze, analyze_tape, prepare
 from newscomm_server.analysis.references import read_stories
 from newscomm_server.analysis.scoring import Score, StoryScore, read_rttm, score, score_stories
 from newscomm_server.audio.decode import decode
 from newscomm_server.audio.tape import blank_tape
-from newscomm_server.prepare import analyze, analyze_tape, prepare
 from newscomm_shared.jumps import COARSE, landings_s
 from newscomm_shared.structure import Structure, Turn
 from newscomm_shared.toc import Toc

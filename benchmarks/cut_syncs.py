@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.garage import garage, isolate, run
 from benchmarks.targets import Targets, heading, row
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.shelf import load_shelf
 from newscomm_device.sync.exchange import RESERVE_BYTES
 from newscomm_shared.files import sha256_of
 from newscomm_shared.usage import Listening, Usage, merge_listenings

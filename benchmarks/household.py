@@ -18,9 +18,9 @@ import psutil
 from benchmarks.places import BUILD, DATA
 from benchmarks.targets import Targets, heading, row
 from newscomm_device.home import Home
-from newscomm_device.journal import load_history
 from newscomm_device.settings import DEFAULT_PINS
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.journal import load_history
+from newscomm_device.store.shelf import load_shelf
 from newscomm_server.home import Home as ServerHome
 from newscomm_server.library.database import Library
 from newscomm_server.manager.history import listenings

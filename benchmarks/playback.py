@@ -25,7 +25,7 @@ import newscomm_shared
 from benchmarks import playback_players as players
 from benchmarks.targets import Targets, heading, row
 from newscomm_device.player.messages import Key
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.shelf import load_shelf
 from newscomm_server.audio.encode import write_opus
 from tests.device.audio.studio import tone
 from tests.null_sink import RATE, NullSink, Tape, gaps

@@ -23,8 +23,8 @@ from newscomm_device.audio.renderer import BLOCK_S
 from newscomm_device.box import Box
 from newscomm_device.daemon import TICK_S
 from newscomm_device.home import Home
-from newscomm_device.journal import load_history
 from newscomm_device.player.messages import Key
+from newscomm_device.store.journal import load_history
 from newscomm_shared.structure import Point
 from tests.device.boxes import make_box, recording, shelve, simulate
 

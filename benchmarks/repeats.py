@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.places import BUILD, DATA
 from benchmarks.studio import RATE, SPEECH_RMS, Programme, phrases, voice
 from benchmarks.targets import Targets
+from newscomm_server.analysis.prepare import prepare
 from newscomm_server.audio.decode import decode
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.level import Levelled
@@ -23,7 +24,6 @@ from newscomm_server.home import Home
 from newscomm_server.library import media, recordings
 from newscomm_server.library.database import Library
 from newscomm_server.library.sources import Source, ensure_source
-from newscomm_server.prepare import prepare
 from newscomm_server.repeats import index, prints
 from newscomm_server.repeats.passages import passages_of
 from newscomm_server.repeats.stage import take_in

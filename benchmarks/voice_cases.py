@@ -10,7 +10,7 @@ import soxr
 
 from benchmarks.places import BUILD, DATA
 from newscomm_device.voice.meanings import RATE, Intent
-from newscomm_server.synthesis import speak
+from newscomm_server.audio.synthesis import speak
 from newscomm_shared.toc import AUDIO_RATE
 
 VOICES = ("en_US-john-medium", "en_US-ljspeech-medium", "en_GB-cori-high")

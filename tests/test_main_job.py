@@ -7,7 +7,7 @@ import soundfile
 from scipy.signal import correlate
 
 from newscomm_device.home import Home
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.jumps import COARSE, landings_s
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import AUDIO_RATE, Toc

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 import soundfile
 
+from newscomm_server.audio.synthesis import speak
 from newscomm_server.home import Home
-from newscomm_server.synthesis import speak
 from newscomm_server.web.app import create_app
 from newscomm_shared.toc import AUDIO_RATE
 from tests.device.boxes import make_box, recording, shelve, simulate

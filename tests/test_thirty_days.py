@@ -4,9 +4,9 @@ import random
 import time
 
 from newscomm_device.home import Home as BoxHome
-from newscomm_device.journal import Journal
 from newscomm_device.player.state import State
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.journal import Journal
+from newscomm_device.store.shelf import load_shelf
 from newscomm_device.sync.exchange import sync
 from newscomm_device.sync.settings import SyncSettings
 from newscomm_server.home import Home

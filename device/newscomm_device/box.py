@@ -8,7 +8,6 @@ from queue import Empty, SimpleQueue
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.background import Latest
 from newscomm_device.home import Home
-from newscomm_device.journal import Journal
 from newscomm_device.player import dialog
 from newscomm_device.player.machine import step
 from newscomm_device.player.messages import (
@@ -29,8 +28,9 @@ from newscomm_device.player.messages import (
     Understood,
 )
 from newscomm_device.player.state import State
-from newscomm_device.recall import recalled
-from newscomm_device.shelf import Shelf, load_shelf
+from newscomm_device.store.journal import Journal
+from newscomm_device.store.recall import recalled
+from newscomm_device.store.shelf import Shelf, load_shelf
 from newscomm_device.sync.status import load_status
 from newscomm_shared.errors import FormatError
 from newscomm_shared.marks import Marks

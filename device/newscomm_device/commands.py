@@ -85,7 +85,7 @@ def run(args: Namespace) -> None:
 
 def selftest(args: Namespace) -> None:
     """check the buttons, display, sound and server link, and time this board"""
-    from newscomm_device.selftest import selftest
+    from newscomm_device.checks.selftest import selftest
 
     home = Home(args.home)
     if failed := selftest(home, _settings(home), attended=sys.stdin.isatty() and sys.stdout.isatty()):
@@ -94,7 +94,7 @@ def selftest(args: Namespace) -> None:
 
 def boot_time(args: Namespace) -> None:
     """show how long this boot took to its first sound and its first finished sync"""
-    from newscomm_device.boot_time import reached_s
+    from newscomm_device.checks.boot_time import reached_s
 
     home = Home(args.home)
     _settings(home)
@@ -105,8 +105,8 @@ def boot_time(args: Namespace) -> None:
 
 def list_recordings(args: Namespace) -> None:
     """list the playable recordings, in play order"""
-    from newscomm_device.journal import Journal
-    from newscomm_device.shelf import load_shelf
+    from newscomm_device.store.journal import Journal
+    from newscomm_device.store.shelf import load_shelf
 
     home = Home(args.home)
     _settings(home)

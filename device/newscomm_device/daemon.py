@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from newscomm_device import boot_time
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.box import Box
+from newscomm_device.checks import boot_time
+from newscomm_device.controls.listener import Listener
 from newscomm_device.home import Home
-from newscomm_device.listener import Listener
 from newscomm_device.player.messages import Signal
 from newscomm_device.settings import Settings
 from newscomm_shared.systemd import Watchdog
@@ -57,7 +57,7 @@ def run(home: Home, settings: Settings) -> None:
                 sounding.wait(0.05) or speaker.missing or box.stopping or time.monotonic() > give_up_s
             ):
                 pass
-            from newscomm_device.controls import Controls  # Not before the first sound.
+            from newscomm_device.controls.hardware import Controls  # Not before the first sound.
 
             controls = last.enter_context(closing(Controls(home, settings, box)))
             log.info("Playing from %s.", home.root)

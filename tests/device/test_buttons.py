@@ -5,7 +5,7 @@ from gpiozero.pins import mock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newscomm_device.buttons import Buttons, Debouncer
+from newscomm_device.controls.buttons import Buttons, Debouncer
 from newscomm_device.player.messages import Key
 from newscomm_device.settings import DEFAULT_PINS
 

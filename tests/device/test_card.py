@@ -1,7 +1,7 @@
 import pytest
 
-from newscomm_device import card
-from newscomm_device.card import BOOT, DATA, ROOT, Mount, judge
+from newscomm_device.checks import card
+from newscomm_device.checks.card import BOOT, DATA, ROOT, Mount, judge
 from newscomm_shared.errors import NewsCommError
 
 WRITABLE = Mount("ext4", {"rw", "noatime", "lazytime"})

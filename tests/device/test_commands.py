@@ -8,11 +8,11 @@ from contextlib import contextmanager
 import pytest
 
 from newscomm_device.audio.renderer import Renderer
-from newscomm_device.boot_time import reached_s
+from newscomm_device.checks.boot_time import reached_s
 from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import DEFAULT_PINS, Settings, first_settings
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.cli import main
 from newscomm_shared.settings import load_settings
 from newscomm_shared.toc import OUTBOX, TOC_FILE, Toc
@@ -111,7 +111,7 @@ def test_sound_comes_before_other_hardware_is_loaded_and_sigterm_saves_the_place
     with started(home, "run", PYTHONPATH=card) as player:
         loaded = set(player.stdout.readline().split())
     assert "soundfile" in loaded
-    assert not loaded & {"gpiozero", "smbus2", "anyascii", "newscomm_device.controls"}
+    assert not loaded & {"gpiozero", "smbus2", "anyascii", "newscomm_device.controls.hardware"}
     assert player.returncode == 0
     assert Usage.load(home.usage).recordings["Één"].position_s > 0.1
 

@@ -4,9 +4,9 @@ import os
 import pytest
 
 from newscomm_device.box import Box
-from newscomm_device.journal import SLOT_BYTES, Journal, load_history
 from newscomm_device.player.messages import Key
 from newscomm_device.player.state import State
+from newscomm_device.store.journal import SLOT_BYTES, Journal, load_history
 from tests.device.boxes import make_box
 
 

@@ -5,8 +5,8 @@ from queue import SimpleQueue
 
 import pytest
 
-from newscomm_device import media_keys
-from newscomm_device.media_keys import INPUT_EVENT, MediaKeys
+from newscomm_device.controls import media_keys
+from newscomm_device.controls.media_keys import INPUT_EVENT, MediaKeys
 from newscomm_device.player.messages import Key, Signal
 from newscomm_device.settings import MediaKeySettings
 

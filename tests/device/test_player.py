@@ -22,7 +22,7 @@ from newscomm_device.player.messages import (
     Understood,
 )
 from newscomm_device.player.state import State
-from newscomm_device.shelf import Shelf
+from newscomm_device.store.shelf import Shelf
 from newscomm_device.voice.meanings import Intent, Meaning
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.structure import Point, Span, Structure

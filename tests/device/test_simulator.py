@@ -3,9 +3,9 @@ import pytest
 import soundfile
 
 from newscomm_device.player.messages import Key
-from newscomm_device.shelf import load_shelf
 from newscomm_device.simulator.bench import on_the_bench
 from newscomm_device.simulator.script import parse, perform
+from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.toc import AUDIO_RATE
 from newscomm_shared.usage import Listening, Usage, merge_listenings
 from tests.device.boxes import device, make_box, opus, recording, shelve, simulate

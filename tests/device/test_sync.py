@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscomm_device.home import Home
-from newscomm_device.shelf import Shelf, load_shelf
+from newscomm_device.store.shelf import Shelf, load_shelf
 from newscomm_device.sync.exchange import sync
 from newscomm_device.sync.settings import SyncSettings
 from newscomm_device.sync.shelving import batches, is_whole, reshelve

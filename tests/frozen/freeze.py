@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from newscomm_device.home import Home
-from newscomm_device.notes import save_note
+from newscomm_device.store.notes import save_note
 from tests.running import newscomm, tone
 
 ROOT = Path("/tmp/newscomm-frozen")  # The homes name their own paths, so this one is fixed and plain.

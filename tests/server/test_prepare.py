@@ -7,9 +7,9 @@ import pytest
 import soundfile
 from scipy import signal
 
+from newscomm_server.analysis.prepare import analyze, prepare
 from newscomm_server.analysis.scoring import read_rttm, score
 from newscomm_server.audio.decode import AudioError
-from newscomm_server.prepare import analyze, prepare
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from newscomm_shared.toc import AUDIO_RATE
 from tests.server.audio.sounds import level_db, samples_of, save, tone
@@ -97,7 +97,7 @@ def test_music_has_no_turns_but_jumps_still_cross_it(data):
 
 def test_cached_models_need_neither_torch_nor_the_network(programme, tmp_path):
     script = (
-        "import sys; from pathlib import Path; from newscomm_server.prepare import prepare\n"
+        "import sys; from pathlib import Path; from newscomm_server.analysis.prepare import prepare\n"
         "sys.addaudithook(lambda event, _: event == 'socket.connect' and print(event))\n"
         "prepare(Path(sys.argv[1]), Path(sys.argv[2])); print('torch' in sys.modules)"
     )

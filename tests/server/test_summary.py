@@ -4,8 +4,8 @@ import soundfile
 
 from newscomm_server.analysis.summary import choose_passages
 from newscomm_server.audio.encode import write_opus
+from newscomm_server.audio.splice import splice
 from newscomm_server.library import media
-from newscomm_server.splice import splice
 from newscomm_shared.jumps import COARSE, landings_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import AUDIO_RATE

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import ExitStack
 
 from newscomm_device.box import Box
-from newscomm_device.gpio import input_pin, output_pin
+from newscomm_device.controls.gpio import input_pin, output_pin
 from newscomm_device.home import Home
 from newscomm_device.ignition.parking import Parking, advance
 from newscomm_device.own_command import own_command

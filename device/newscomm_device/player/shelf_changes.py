@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from newscomm_device.player.messages import Cue
 from newscomm_device.player.state import State
-from newscomm_device.shelf import Shelf
+from newscomm_device.store.shelf import Shelf
 from newscomm_device.voice.meanings import vocabulary_of
 
 

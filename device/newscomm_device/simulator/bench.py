@@ -10,13 +10,13 @@ from gpiozero.pins.mock import MockFactory
 
 from newscomm_device.audio.track import Samples
 from newscomm_device.box import Box
-from newscomm_device.buttons import Buttons
+from newscomm_device.controls.buttons import Buttons
+from newscomm_device.controls.listener import Listener
 from newscomm_device.daemon import powered
 from newscomm_device.display.lcd import Lcd
 from newscomm_device.display.panel import Panel
 from newscomm_device.display.ports import Backpack
 from newscomm_device.home import Home
-from newscomm_device.listener import Listener
 from newscomm_device.player.messages import Key
 from newscomm_device.settings import DisplaySettings
 from newscomm_device.simulator.hd44780 import EmulatedDisplay

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from newscomm_device import boot_time
+from newscomm_device.checks import boot_time
 from newscomm_device.home import Home
-from newscomm_device.journal import load_history
 from newscomm_device.player.history import History
-from newscomm_device.shelf import load_shelf
+from newscomm_device.store.journal import load_history
+from newscomm_device.store.shelf import load_shelf
 from newscomm_device.sync.link import Link
 from newscomm_device.sync.settings import SyncSettings
 from newscomm_device.sync.shelving import (
@@ -131,7 +131,7 @@ class _Exchange:
     def send_notes(self, toc: Toc) -> None:
         if not self.home.note_files():
             return
-        from newscomm_device import notes  # It loads numpy, which takes a Pi Zero seconds.
+        from newscomm_device.store import notes  # It loads numpy, which takes a Pi Zero seconds.
 
         notes.forget(self.home, toc.notes)
         if (unsent := notes.unsent(self.home, toc.notes)).notes:

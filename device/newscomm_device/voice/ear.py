@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newscomm_device.home import Home
-from newscomm_device.notes import save_note
 from newscomm_device.player.messages import Listen, Understood
+from newscomm_device.store.notes import save_note
 from newscomm_device.voice.endpoint import until_silence
 from newscomm_device.voice.meanings import RATE, Intent, Meaning
 from newscomm_device.voice.recogniser import Recogniser

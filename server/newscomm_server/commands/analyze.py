@@ -67,10 +67,10 @@ def print_failure(name: str, error: NewsCommError, *, as_json: bool) -> None:
 
 
 def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, Structure]:
+    from newscomm_server.analysis.prepare import analyze
     from newscomm_server.audio.decode import read_tags
     from newscomm_server.commands.progress import progress_bar
     from newscomm_server.intake.titles import title_for
-    from newscomm_server.prepare import analyze
 
     title = title_for(path, read_tags(path).title)
     with progress_bar(title) as progress:

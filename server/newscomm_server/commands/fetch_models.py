@@ -12,7 +12,8 @@ def add_to(commands: Subcommands) -> None:
 
 def fetch_models(args: argparse.Namespace) -> None:
     """download the models and the voice now, so that the first recording need not wait"""
-    from newscomm_server import models, synthesis
+    from newscomm_server import models
+    from newscomm_server.audio import synthesis
 
     settings = Home(args.home).settings
     models.fetch_models()

@@ -12,8 +12,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from newscomm_server.audio.encode import write_opus
+from newscomm_server.audio.synthesis import speak
 from newscomm_server.audio.tape import Floats
-from newscomm_server.synthesis import speak
 from newscomm_shared.toc import AUDIO_RATE
 
 SCRIPTS = Path(__file__).with_name("scripts")

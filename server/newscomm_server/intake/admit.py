@@ -4,10 +4,10 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from newscomm_server.analysis.prepare import prepare
 from newscomm_server.library import media, recordings
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Description
-from newscomm_server.prepare import prepare
 from newscomm_server.repeats import passages
 from newscomm_server.words import queueing
 from newscomm_server.work import jobs

@@ -13,6 +13,7 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.media import summary_files, whole_files
 from newscomm_server.manager.standing import SUMMARY, Standing, ranked_sources, standings
 from newscomm_server.manager.wording import Wording
+from newscomm_server.words.store import recordings_saying
 from newscomm_shared.toc import MediaFile
 
 FEWEST_AHEAD = 3  # Of each series, room allowing, however long they are.
@@ -73,7 +74,7 @@ class _Planner:
         self.recordings = standings(library, box)
         self.sources = [source for source in ranked_sources(library, box) if source["id"] in self.recordings]
         self.plan = Plan(self.budget_bytes(), Wording.of(self.box))
-        self.interesting = self.plan.wording.interesting(library)
+        self.interesting = recordings_saying(library, self.plan.wording.interests)
         self.room = self.plan.budget_bytes
 
     def budget_bytes(self) -> int:

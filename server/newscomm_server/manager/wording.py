@@ -9,7 +9,7 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.media import MARKS, files_of
 from newscomm_server.words.matching import english_list, mask
 from newscomm_server.words.queueing import hurry
-from newscomm_server.words.store import has_transcript, spaced
+from newscomm_server.words.store import has_transcript
 from newscomm_server.work import jobs
 from newscomm_shared.marks import Marks
 from newscomm_shared.toc import MediaFile
@@ -39,18 +39,6 @@ class Wording:
 
     def masked(self, text: str) -> str:
         return mask(text, self.bleeps) if self.bleeps else text
-
-    def interesting(self, library: Library) -> set[str]:
-        """Return the ids of the recordings that mention an interest."""
-        if not self.interests:
-            return set()
-        phrases = (
-            '"{}"'.format(spaced(words).replace('"', '""')) + "*" * words.endswith("*")
-            for words in self.interests
-        )
-        query = """SELECT DISTINCT recording_id FROM sentences
-            WHERE id IN (SELECT rowid FROM sentence_index WHERE sentence_index MATCH ?)"""
-        return {row[0] for row in library.run(query, " OR ".join(phrases))}
 
     def topics(self, library: Library, marks: MediaFile | None) -> dict[str, tuple[float, ...]]:
         """Return the first mentions of each interest, so that a box need not open every file to find one."""

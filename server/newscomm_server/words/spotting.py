@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from newscomm_server.analysis.prepare import analyze_tape
 from newscomm_server.audio.tape import Tape
-from newscomm_server.prepare import analyze_tape
 from newscomm_server.words import edges, matching
 from newscomm_server.words.sound import Sound, on_tape
 from newscomm_server.words.transcript import Occurrence, Word

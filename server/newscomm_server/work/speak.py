@@ -4,9 +4,9 @@ import numpy as np
 
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.level import Levelled
+from newscomm_server.audio.synthesis import speak
 from newscomm_server.audio.tape import blank_tape
 from newscomm_server.library import media
-from newscomm_server.synthesis import speak
 from newscomm_server.work.worker import Task
 from newscomm_shared.toc import AUDIO_RATE
 

@@ -3,8 +3,8 @@
 from soundfile import LibsndfileError
 
 from newscomm_server.analysis.summary import choose_passages
+from newscomm_server.audio.splice import splice
 from newscomm_server.library import media
-from newscomm_server.splice import splice
 from newscomm_server.work.worker import Refused, Task
 from newscomm_shared.errors import FormatError
 from newscomm_shared.structure import Structure

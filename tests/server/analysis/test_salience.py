@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newscomm_server.analysis.prepare import analyze
 from newscomm_server.analysis.summary import choose_passages
-from newscomm_server.prepare import analyze
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from tests.server.analysis.programmes import graded
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from benchmarks.rule_1996 import landings_s
+from newscomm_server.analysis.prepare import analyze
 from newscomm_server.analysis.vowel_net import invert_short_runs, speech_flags
-from newscomm_server.prepare import analyze
 from newscomm_shared.structure import Span, Structure, Turn
 from newscomm_shared.toc import AUDIO_RATE
 from tests.server.audio.sounds import samples_of, save
@@ -42,7 +42,7 @@ def test_silence_and_noise_of_any_length_end_well(length_s, level, tmp_path):
 
 
 def test_the_fast_method_does_not_wait_for_torch_or_librosa():
-    code = "import sys, newscomm_server.prepare; sys.exit('torch' in sys.modules or 'librosa' in sys.modules)"
+    code = "import sys, newscomm_server.analysis.prepare; assert not {'torch', 'librosa'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -15,13 +15,13 @@ import soundfile
 
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import Speaker
-from newscomm_device.buttons import Buttons
-from newscomm_device.card import check_card
+from newscomm_device.checks.card import check_card
+from newscomm_device.controls.buttons import Buttons
+from newscomm_device.controls.gpio import input_pin
 from newscomm_device.display.glyphs import PLAYING, SYNCED
 from newscomm_device.display.lcd import Frame, Lcd
 from newscomm_device.display.ports import port_for
 from newscomm_device.display.screen import progress_bar
-from newscomm_device.gpio import input_pin
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Key, Play
 from newscomm_device.settings import Settings
@@ -150,14 +150,14 @@ class _Checks:
     def microphone(self) -> str | None:
         if not self._settings.voice.enabled:
             return None
-        from newscomm_device.voice.checks import check_microphone
+        from newscomm_device.checks.voice import check_microphone
 
         return check_microphone(self._settings.voice.device, attended=self._attended)
 
     def voice(self) -> str | None:
         if not self._settings.voice.enabled:
             return None
-        from newscomm_device.voice.checks import time_recogniser
+        from newscomm_device.checks.voice import time_recogniser
 
         return time_recogniser()
 

@@ -1,0 +1,1 @@
+"""What the listener presses. Inputs only send events to the box."""

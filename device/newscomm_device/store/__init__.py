@@ -1,0 +1,1 @@
+"""What is on the card: recordings, places and notes."""
