@@ -36,6 +36,7 @@ def wheelhouse(checkout):
     if not stamp.exists():
         pip = [sys.executable, "-m", "pip", "download", "--dest", folder, "--only-binary", ":all:"]
         run(*pip, "--python-version=3.11", "-c", "constraints.txt", ".[device,server]", cwd=checkout)
+        run(*pip, "--python-version=3.13", "--no-deps", "pocketsphinx", "soxr")  # For Trixie.
         run(*pip, "hatchling")
         stamp.touch()
     return folder
@@ -66,6 +67,7 @@ class Household:
 
         # The car is plain. The van runs Trixie, has no sound card, and uses every option.
         van = {"box_audio": "bluetooth", "box_bluetooth_address": "00:1A:7D:DA:71:13", "box_wifi": [WIFI]}
+        van["box_microphone"] = "USB"
         van["box_settings"] = {"ignition": {"sense_pin": 16, "hold_pin": 26, "crank_s": 1}}
         study = {"server_console_password": "swordfish-42", "server_settings": {"whisper": ""}}
         self.hosts = {"study": study, "car": {}, "van": van}

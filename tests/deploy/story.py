@@ -119,6 +119,12 @@ def test_a_second_box_on_trixie_is_one_command(house):
     assert shown.stdout.splitlines() == list(WIFI.values())
 
 
+def test_one_setting_turns_voice_on(house):
+    assert "after the last word" in house.van.ssh("newscomm device selftest", check=False).stdout
+    probe = "/opt/newscomm/box/current/bin/python -c 'import pocketsphinx'"
+    assert "No module" in house.car.ssh(probe, check=False).stderr
+
+
 def test_a_second_run_changes_nothing(house):
     assert changes(house.play("site.yml")) == {"study": 0, "car": 0, "van": 0}
     assert house.van.show("player", "NRestarts") == house.server.show("server", "NRestarts") == "0"
