@@ -120,7 +120,9 @@ def test_a_second_box_on_trixie_is_one_command(house):
 
 
 def test_one_setting_turns_voice_on(house):
+    house.van.sudo("systemctl stop newscomm-player")
     assert "after the last word" in house.van.ssh("newscomm device selftest", check=False).stdout
+    house.van.sudo("systemctl start newscomm-player")
     probe = "/opt/newscomm/box/current/bin/python -c 'import pocketsphinx'"
     assert "No module" in house.car.ssh(probe, check=False).stderr
 
