@@ -36,7 +36,7 @@ test-arm: setup
 
 bench: setup
 	@scripts/system-packages bench
-	$(BIN)/python -m benchmarks analysis playback sync library console repeats words voice
+	$(BIN)/python -m benchmarks analysis playback sync library console repeats words voice interfaces
 
 soak: setup
 	@scripts/system-packages soak

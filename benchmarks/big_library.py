@@ -17,12 +17,13 @@ from newscomm_shared.usage import Listening
 SOURCES, EACH, BOXES = {"radio": 40, "podcasts": 100, "books": 60}, 100, 20
 
 
-def build(root: Path) -> Home:
+def build(root: Path, *, shrink: int = 1) -> Home:
+    """`shrink` divides the numbers of sources and boxes."""
     home, chance = Home(root), random.Random(1)
     home.create()
     home.settings_file.write_text('voice = ""\nwhisper = ""\nlibrary_gb = 1000\nkeep_news_days = 1000\n')
     for kind, count in SOURCES.items():
-        for source in range(count):
+        for source in range(max(count // shrink, 1)):
             (folder := home.incoming / kind / f"Programme {kind[0]}{source}").mkdir()
             for part in range(EACH):
                 (folder / f"Part {part} of {kind[0]}{source}.mp3").touch()
@@ -34,9 +35,9 @@ def build(root: Path) -> Home:
             for file_id, path, source_id in library.rows("SELECT id, path, source_id FROM files"):
                 _add(library, file_id, Path(os.fsdecode(path)), source_id, chance.randrange(300, 3600))
             ids = [row[0] for row in library.run("SELECT id FROM recordings")]
-            for box in (f"box{number}" for number in range(BOXES)):
+            for box in (f"box{number}" for number in range(max(BOXES // shrink, 1))):
                 add_box(library, box)
-                for counter, key in enumerate(chance.sample(ids, 3000)):
+                for counter, key in enumerate(chance.sample(ids, 3000 // shrink)):
                     history.note(library, box, key, Listening(counter=counter, verdict="heard"))
         Manager(library).tend()
     return home

@@ -47,6 +47,7 @@ def test_a_command_is_obeyed_and_play_resumes(home, say):
     listening, done = simulate(home, f"talk {say('faster')}")
     assert (listening["playing"], listening["dialog"]) == (False, "command")
     assert (done["playing"], done["speed"], done["dialog"]) == (True, 1.25, None)
+    assert (listening["lcd"][1].strip(), done["lcd"][1].strip()) == ("Listening", "Speed 1.25x")
 
 
 def test_a_missing_part_is_asked_for(home, say):

@@ -64,7 +64,9 @@ class Box:
 
     @property
     def notice(self) -> str:
-        """A passing message, else a lasting fault, else nothing."""
+        """That the microphone is open, else a passing message, else a lasting fault, else nothing."""
+        if self.listening:
+            return "Recording" if self.listening.step == "note" else "Listening"
         passing = self._notice if self._now_s < self._notice_until_s else ""
         return passing or TROUBLES.get(self._journal.trouble, "")
 

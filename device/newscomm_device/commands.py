@@ -60,6 +60,8 @@ def init(args: Namespace) -> None:
             f"{home.settings} already names the server {present.server}; edit sync.server there"
         )
     print(f"The box's settings are in {home.settings}.")
+    if server.startswith("/") and not Path(server).is_dir():
+        print(f"There is no folder {server} yet; `newscomm server add-box NAME` prints the right one.")
     if present.read_key and present.write_key:
         read, write = (keys.public_key(typed_path(key)) for key in (present.read_key, present.write_key))
         print("On the server, run this, with a name of its own for each box:")

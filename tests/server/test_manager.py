@@ -190,8 +190,12 @@ def test_status_names_a_source_gone_quiet_and_a_box_with_bad_usage(server):
 def test_a_backup_is_a_working_home(server, tmp_path):
     series(server, "podcast", "a", 2)
     server.hear("a1", verdict="heard")
+    (server.home.root / "secret").write_text("open sesame")
+    with server.home.settings_file.open("a") as settings:
+        settings.write('console.password_file = "secret"')
     for _ in range(2):
         say(server, "backup", tmp_path / "copy")
+    assert (tmp_path / "copy/secret").read_text() == "open sesame"
     newscomm("server", "scan", "--home", tmp_path / "copy")
     assert "it was heard" in newscomm("server", "why", "a1", "--home", tmp_path / "copy")
     assert len(list((tmp_path / "copy/boxes/car/outbox/media").iterdir())) == 2

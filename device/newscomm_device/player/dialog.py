@@ -42,7 +42,7 @@ def understand(state: State, heard: Understood) -> State:
     if not dialog or heard.take != state.take:
         return state
     if heard.ready:
-        return replace(state, cue=Cue.LISTEN, notice="Recording" if dialog.step == "note" else "Listening")
+        return replace(state, cue=Cue.LISTEN)
     if meaning is None:
         return _over(
             state, *(("card-fault", "Note not saved") if dialog.step == "note" else ("deaf", "No microphone"))

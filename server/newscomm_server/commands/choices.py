@@ -1,6 +1,7 @@
 """`newscomm server ...`: the admin's choices about sources, boxes and single recordings."""
 
 import argparse
+import sqlite3
 from typing import get_args
 
 from newscomm_server.commands.opening import open_library
@@ -20,6 +21,7 @@ from newscomm_server.manager import preferences
 from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.outbox import lay_out
 from newscomm_server.manager.plan import plan
+from newscomm_server.manager.status import is_running
 from newscomm_shared.cli import Subcommands, add_command, clock
 
 
@@ -52,8 +54,8 @@ def add_to(commands: Subcommands) -> None:
 
 
 def _lay_out_all(library: Library) -> None:
-    """The daemon would, but it may not be running."""
-    for name in box_names(library):
+    """With many boxes this takes seconds, so it is left to the daemon if there is one."""
+    for name in () if is_running(library) else box_names(library):
         lay_out(library, name)
 
 
@@ -86,19 +88,23 @@ def box(args: argparse.Namespace) -> None:
 def sources(args: argparse.Namespace) -> None:
     """list the sources and their settings"""
     with open_library(args) as library:
-        for one in all_sources(library):
-            pauses = ", short pauses" * one["shorten_pauses"] + ", skips repeats" * skips_repeats(one)
-            print(f"{one['name']}: {one['kind']}, {one['speed']:g}x{pauses}, summaries {one['summaries']}")
+        print("\n".join(map(_settings_of, all_sources(library))) or "There are no sources yet.")
+
+
+def _settings_of(source: sqlite3.Row) -> str:
+    cuts = ", short pauses" * source["shorten_pauses"] + ", skips repeats" * skips_repeats(source)
+    return f"{source['name']}: {source['kind']}, {source['speed']:g}x{cuts}, summaries {source['summaries']}"
 
 
 def source(args: argparse.Namespace) -> None:
-    """change a source's kind, speed, or rules for summaries and repeats"""
+    """show or change a source's kind, speed, or rules for summaries and repeats"""
     with open_library(args) as library:
         changes = {
             key: getattr(args, key) for key in ("kind", "speed", "shorten_pauses", "summaries", "repeats")
         }
         set_source(library, find_source(library, args.name)["id"], **changes)
         _lay_out_all(library)
+        print(_settings_of(find_source(library, args.name)))
 
 
 def send(args: argparse.Namespace) -> None:

@@ -15,7 +15,9 @@ def add_to(commands: Subcommands) -> None:
 def notes(args: argparse.Namespace) -> None:
     """list the voice notes from the boxes, newest first"""
     with open_library(args) as library:
-        for note in list_notes(library):
+        if not ((found := list_notes(library)) or args.json):
+            print('No notes yet. On a box with a microphone, press talk and say "take a note".')
+        for note in found:
             if args.json:
                 keys = ("id", "box", "source", "title", "position_s", "text")
                 print_json(**{key: note[key] for key in keys}, file=str(audio_of(library, note["id"])))

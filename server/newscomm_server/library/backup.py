@@ -42,8 +42,9 @@ def back_up(library: Library, folder: Path) -> int:
         for stale in folder.glob(f"{copy.database.name}-*"):
             stale.unlink()
         move_safely(draft, copy.database)
-        for path in (home.settings_file, home.root / "authorized_keys"):
-            if path.exists():
+        password = home.root / (home.settings.console.password_file or "")
+        for path in (home.settings_file, home.authorized_keys, password):
+            if path.is_file() and path.parent == home.root:
                 shutil.copy(path, folder)
         for path in copy.media.iterdir():
             if path.name not in names:

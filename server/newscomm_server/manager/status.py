@@ -57,7 +57,7 @@ class Status:
 def status(library: Library) -> Status:
     waiting = "SELECT count(*) FROM jobs WHERE state = 'waiting' AND stage != 'poll' AND due < ?"
     return Status(
-        running=_is_running(library),
+        running=is_running(library),
         recordings=library.value("SELECT count(*) FROM recordings WHERE removed IS NULL"),
         stored_bytes=stored_bytes(library),
         waiting=library.value(waiting, time.time() + library.home.settings.settle_s),
@@ -77,7 +77,7 @@ def ago(seconds: float) -> str:
     return "just now"
 
 
-def _is_running(library: Library) -> bool:
+def is_running(library: Library) -> bool:
     try:
         with sole_use(library.home.root, busy="running"):
             return False

@@ -70,6 +70,7 @@ def test_upload_listen_jump_and_change_preferences(server, page, data, tmp_path)
     page.get_by_label("Speed").fill("1.5")
     page.get_by_role("button", name="Save").click()
     page.goto("/boxes/car")
+    expect(page.get_by_role("searchbox")).to_have_value("")
     page.get_by_label("New favourite").select_option(label="World")
     page.get_by_role("button", name="Add").click()
     wanted = [("World", 1.5), ("Aardvark", 1)]
