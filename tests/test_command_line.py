@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.device.boxes import make_box
 from tests.running import newscomm
 
 MODEL_LIBRARIES = {"av", "ctranslate2", "librosa", "numpy", "onnxruntime", "pocketsphinx", "scipy", "torch"}
@@ -29,3 +30,9 @@ def test_help_and_status_load_no_model_library(tmp_path, words):
 def test_the_bare_command_shows_its_help_and_version():
     assert "try a server and a simulated box" in newscomm()
     assert newscomm("--version").startswith("newscomm 0.")
+
+
+def test_a_title_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    home = make_box(tmp_path, "Эхо")
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    assert "Radio: \\u042d" in newscomm("device", "list", "--home", home.root)

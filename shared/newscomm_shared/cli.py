@@ -1,6 +1,7 @@
 """The `newscomm` command. It imports only the subcommand that was asked for."""
 
 import argparse
+import io
 import json
 import logging
 import os
@@ -68,6 +69,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.set_defaults(run=lambda args: _print_version() if args.version else parser.print_help())
     commands = parser.add_subparsers(metavar="COMMAND")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A title may hold what the terminal cannot show.
     logging.basicConfig(format="%(message)s")
     for package in ("newscomm_device", "newscomm_server"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -8,8 +8,8 @@ def speed_prompt(speed: float) -> str:
 
 
 _DOUBTS = {
-    "play_source": "Change programme",
-    "play_episode": "Change episode",
+    "play_source": "Play that programme",
+    "play_episode": "Play that episode",
     "back": "Go back",
     "forward": "Go forward",
     "go_to": "Go to that time",

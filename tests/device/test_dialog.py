@@ -11,6 +11,7 @@ from newscomm_device.player.messages import Key, Understood
 from newscomm_device.store import notes
 from newscomm_device.voice.meanings import Intent, Meaning
 from newscomm_shared.prompts import PROMPTS
+from newscomm_shared.toc import MediaFile
 from tests.device.test_player import BOOK, NEWS, TALK, World, shelf_of
 
 
@@ -26,6 +27,18 @@ def test_only_what_is_doubtful_is_confirmed():
     assert tell(world, Intent.PLAY_NEWS, doubtful=True).says == ["sure-play_news"]
     assert tell(world, Intent.YES).place == ("news", 0)
     assert tell(world, Intent.PLAY_SOURCE, "series").place == ("talk", 0)
+
+
+def test_a_doubtful_choice_is_named_before_it_is_confirmed():
+    name = MediaFile("f" * 64 + ".opus", 1)
+    world = World(shelf_of(TALK, replace(BOOK, episode=142, files=BOOK.files | {"title": name})))
+    tell(world, Intent.PLAY_EPISODE, 142, doubtful=True)
+    assert (world.sound.prompts[0], world.state.saying[1], world.place[0]) == (
+        name.name,
+        "sure-play_episode",
+        "talk",
+    )
+    assert tell(world, Intent.YES).place[0] == "book"
 
 
 def test_a_doubtful_yes_deletes_nothing():
@@ -58,7 +71,7 @@ def test_any_talk_leaves_the_player_sound(stocked, said):
             intent = Intent.YES
         state = tell(world, intent, value, doubtful=doubtful).state
         assert 0 <= state.listening.position_s <= state.duration_s
-        assert set(state.saying) <= {*PROMPTS, "title", "notes"}
+        assert set(state.saying) <= {*PROMPTS, "title", "notes", "offered"}
         assert not state.dialog or state.mode == "paused"
 
 

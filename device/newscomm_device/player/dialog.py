@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from newscomm_device.player.messages import Cue, Listen, Understood
 from newscomm_device.player.requests import carry_out
-from newscomm_device.player.state import Dialog, State
+from newscomm_device.player.state import OFFERED, TITLE, Dialog, State
 from newscomm_device.voice.meanings import Intent, Meaning, Step
 
 MOST_FAILURES = 3
@@ -16,6 +16,7 @@ MISSING: dict[Intent, tuple[Step, str]] = {
     Intent.GO_TO: ("amount", "to-where"),
     Intent.FIND: ("command", "find-what"),
 }
+CHOOSING = (Intent.PLAY_SOURCE, Intent.PLAY_EPISODE)
 HARMLESS = (Intent.HELP, Intent.WHAT_IS_THIS, Intent.PLAY_NOTES)
 
 
@@ -80,7 +81,10 @@ def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
         step, question = MISSING[meaning.intent]
         return _ask(state, replace(dialog, step=step, question=question, wanted=meaning))
     if meaning.intent is Intent.DELETE or (meaning.doubtful and meaning.intent not in HARMLESS):
-        return _ask(state, replace(dialog, step="yes-no", question=f"sure-{meaning.intent}", wanted=meaning))
+        dialog = replace(dialog, step="yes-no", question=f"sure-{meaning.intent}", wanted=meaning)
+        if meaning.intent in CHOOSING and (chosen := carry_out(_over(state), meaning)).saying == (TITLE,):
+            return _ask(state, replace(dialog, offered=chosen.current), OFFERED)
+        return _ask(state, dialog)
     return _act(state, meaning)
 
 

@@ -27,7 +27,7 @@ from newscomm_device.player.messages import (
 from newscomm_device.player.repeats import pass_over, recall
 from newscomm_device.player.shelf_changes import restock, resume
 from newscomm_device.player.skips import skips_for
-from newscomm_device.player.state import NOTES, TITLE, Mode, State
+from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State
 from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span
 from newscomm_shared.usage import join_spans
@@ -98,7 +98,8 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
 
 def _sound(state: State) -> Play | Hush:
     entry = state.current if state.mode == "playing" else None
-    files = state.prompts | ({TITLE: state.current.files.get(TITLE)} if state.current else {})
+    named = {TITLE: state.current, OFFERED: state.dialog.offered if state.dialog else None}
+    files = state.prompts | {name: one.files.get(TITLE) for name, one in named.items() if one}
     prompts = tuple(file.name for name in state.saying if (file := files.get(name)))
     prompts += state.notes if NOTES in state.saying else ()
     if not (entry or prompts):

@@ -16,6 +16,7 @@ from newscomm_shared.usage import Listening
 Mode = Literal["playing", "paused", "waiting"]
 TITLE = "title"  # Among the things to say: the current recording's own name.
 NOTES = "notes"  # And the listener's own notes.
+OFFERED = "offered"  # And the name of the recording that a doubtful command would play.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class Dialog:
     step: Step | Literal["note"] = "command"
     question: str = ""
     wanted: Meaning | None = None  # The command that lacks its part, or its confirmation.
+    offered: Entry | None = None
     failures: int = 0
 
 
