@@ -40,7 +40,7 @@ def _act(state: State, key: Key) -> State:
         case Key.PLAY if state.mode == "waiting":
             return _start_again(state)
         case _ if state.current is None:
-            return refuse(state, "nothing-new", "Nothing new")
+            return refuse(state, "nothing-new")
         case Key.PLAY:
             return state.cut("paused" if state.mode == "playing" else "playing")
         case Key.RESTART:
@@ -79,7 +79,7 @@ def _confirm(state: State, prompt: str, notice: str) -> State:
     return replace(state.first_saying(prompt, notice), cue=Cue.DONE)
 
 
-def refuse(state: State, prompt: str, notice: str) -> State:
+def refuse(state: State, prompt: str, notice: str = "") -> State:
     return replace(state.cut().first_saying(prompt, notice), cue=Cue.REFUSED)
 
 
@@ -101,7 +101,7 @@ def _start_again(state: State) -> State:
     for entry in (state.current, *state.others()):
         if entry and entry.id not in state.damaged and state.history.of(entry.id).verdict != "dropped":
             return state.choosing(entry)
-    return refuse(state, "nothing-new", "Nothing new")
+    return refuse(state, "nothing-new")
 
 
 def _restart(state: State) -> State:
@@ -120,7 +120,7 @@ def _back(state: State, reach: Reach) -> State:
 
 def _forward(state: State, reach: Reach) -> State:
     if state.mode == "waiting":
-        return replace(refuse(state, "nothing-new", "Nothing new"), undo=state.undo)
+        return replace(refuse(state, "nothing-new"), undo=state.undo)
     landing_s = jump_forward(state.structure, state.position_s, reach)
     leaves = landing_s >= min(state.structure.duration_s, state.duration_s)
     after = state.finishing() if leaves else _land(state, landing_s)

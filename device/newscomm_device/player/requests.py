@@ -40,7 +40,7 @@ def carry_out(state: State, meaning: Meaning) -> State:
         case _ if intent in KEYS:
             return press(state, KEYS[intent])
         case _ if state.current is None:
-            return refuse(state, "nothing-new", "Nothing new")
+            return refuse(state, "nothing-new")
         case Intent.WHAT_IS_THIS:
             return state.first_saying(TITLE)
         case Intent.FASTER:
