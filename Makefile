@@ -40,5 +40,5 @@ bench: setup
 
 soak: setup
 	@scripts/system-packages soak
-	$(BIN)/python -m benchmarks power_cuts cut_syncs household
 	$(BIN)/pytest --hypothesis-profile=long tests/fuzz tests/shared
+	$(BIN)/python -m benchmarks household power_cuts cut_syncs

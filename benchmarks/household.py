@@ -24,6 +24,7 @@ from newscomm_device.store.shelf import load_shelf
 from newscomm_server.home import Home as ServerHome
 from newscomm_server.library.database import Library
 from newscomm_server.manager.history import listenings
+from newscomm_server.manager.retention import stored_bytes
 from newscomm_shared.files import sha256_of
 from tests.null_sink import NullSink
 from tests.running import NEWSCOMM, json_lines, newscomm
@@ -142,10 +143,12 @@ class Household:
         for name, process in self.processes()[0].items():
             figures[f"{name}, memory, MB"] = process.memory_info().rss / 1e6
             figures[f"{name}, open files"] = process.num_fds()
-        for name in ("server", *self.boxes):
+        for name in ("server", "server/media", "server/library.db", *self.boxes):
             command = ["du", "-sb", "--exclude=incoming", "--exclude=library.db-*", self.folder / name]
             size = subprocess.run(command, capture_output=True).stdout.split()[0]
             figures[f"{name}, disk, MB"] = int(size) / 1e6
+        with Library(ServerHome(self.server)) as library:
+            figures["server, recordings held, MB"] = stored_bytes(library) / 1e6
         return figures
 
     def settle(self):

@@ -9,11 +9,13 @@ from newscomm_shared.cli import main
 
 
 def tap_pins() -> None:
-    while number := os.read(0, 16):
-        pin = sys.modules["gpiozero"].Device.pin_factory.pin(int(number))
-        pin.drive_low()
-        time.sleep(0.08)
-        pin.drive_high()
+    while numbers := os.read(0, 4096):
+        # The box loads its pins after its first sound. Until then a press goes nowhere.
+        if factory := getattr(getattr(sys.modules.get("gpiozero"), "Device", None), "pin_factory", None):
+            for pin in (factory.pin(int(number)) for number in numbers.split()):
+                pin.drive_low()
+                time.sleep(0.08)
+                pin.drive_high()
 
 
 if __name__ == "__main__":

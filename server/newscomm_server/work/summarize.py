@@ -12,7 +12,8 @@ from newscomm_shared.structure import Structure
 
 def work(task: Task) -> None:
     library, recording_id = task.library, task.job.subject
-    files = media.files_of(library, recording_id)
+    if not (files := media.files_of(library, recording_id)):
+        return
     audio, outline = task.scratch / "summary.opus", task.scratch / "summary.json"
     try:
         whole = Structure.load(library.home.media / files["structure"].name)
@@ -23,8 +24,8 @@ def work(task: Task) -> None:
         raise Refused(f"the stored recording cannot be read: {error}") from None
     outline.write_bytes(summary.to_bytes())
     with library.change():
-        if media.files_of(library, recording_id)["audio"] != files["audio"]:
-            return  # It was revised meanwhile, and is queued again.
+        if media.files_of(library, recording_id).get("audio") != files["audio"]:
+            return  # It was removed meanwhile, or revised and queued again.
         made = {media.SUMMARY_AUDIO: audio, media.SUMMARY_STRUCTURE: outline}
         media.attach(library, recording_id, {role: media.store(library, path) for role, path in made.items()})
         library.run("UPDATE recordings SET summary_s = ? WHERE id = ?", summary.duration_s, recording_id)
