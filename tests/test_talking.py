@@ -1,17 +1,25 @@
 """Spoken commands and notes, from sound files through the simulator, the real recogniser and the server."""
 
 import subprocess
+import sys
+import time
+from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 import soundfile
 
+from newscomm_device.settings import TALK_PIN
+from newscomm_device.store.journal import load_history
 from newscomm_server.audio.synthesis import speak
 from newscomm_server.home import Home
 from newscomm_server.web.app import create_app
 from newscomm_shared.toc import AUDIO_RATE
 from tests.device.boxes import make_box, recording, shelve, simulate
-from tests.running import NEWSCOMM, json_lines, newscomm, tone
+from tests.null_sink import NullSink
+from tests.running import NEWSCOMM, eventually, json_lines, newscomm, tone
 
 PHRASES = {
     "faster": "Play faster.",
@@ -71,6 +79,28 @@ def test_other_talk_does_nothing_and_three_failures_end_it(home, say):
 def test_any_key_cancels_and_does_nothing_else(home):
     shown = simulate(home, "talk drop")[-1]
     assert (shown["title"], shown["playing"], shown["dialog"]) == ("One", True, None)
+
+
+def test_the_daemon_listens_through_a_sound_card_and_only_after_talk(home, say):
+    """The null sink's monitor is the microphone, so the box hears its own tones too."""
+    home.settings.write_text(home.settings.read_text().replace("# enabled = true", "enabled = true"))
+    command = [sys.executable, "-m", "benchmarks.mock_pins", "device", "run", "--home", home.root]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
+    with TemporaryDirectory() as folder, NullSink(Path(folder)) as sink, ExitStack() as stack:
+        player = stack.enter_context(subprocess.Popen(command, env=sink.env, **pipes))
+        stack.callback(player.terminate)
+
+        def is_listening():
+            return subprocess.check_output(["pactl", "list", "short", "source-outputs"], env=sink.env)
+
+        assert any(b"Playing from" in line for line in player.stderr)
+        assert not is_listening()
+        player.stdin.write(b"%d\n" % TALK_PIN)
+        eventually(is_listening)
+        time.sleep(1)  # For the tone.
+        subprocess.run(["paplay", say("faster").removeprefix("say:")], env=sink.env, check=True)
+        eventually(lambda: load_history(home).speeds, 30)
+        eventually(lambda: not is_listening())
 
 
 def test_a_note_survives_a_kill_and_reaches_the_console(tmp_path, say):

@@ -51,12 +51,13 @@ def occurrences(
     """
     said = words_of(library, recording_id)
     matches = list(matching.find([word.text for word in said], words))
-    if not (matches and exact_edges):
+    file = media.files_of(library, recording_id).get("audio")  # None if it has just been removed.
+    if not (matches and exact_edges and file):
         return [Span(said[match.first].start_s, said[match.last].end_s) for match in matches]
 
     from newscomm_server.words import edges, sound
 
-    with sound.stored(library.home.media / media.files_of(library, recording_id)["audio"].name) as audio:
+    with sound.stored(library.home.media / file.name) as audio:
         return edges.covering([edges.realigned(audio, said, match) for match in matches], audio.duration_s)
 
 
