@@ -27,9 +27,8 @@ from newscomm_server.library.sources import Source, ensure_source
 from newscomm_server.repeats import index, prints
 from newscomm_server.repeats.passages import passages_of
 from newscomm_server.repeats.stage import take_in
-from newscomm_shared.structure import Span
+from newscomm_shared.structure import Span, join_spans
 from newscomm_shared.toc import AUDIO_RATE, MediaFile
-from newscomm_shared.usage import join_spans
 
 CODECS = [("libmp3lame", "mp3", 32), ("aac", "m4a", 48), ("libmp3lame", "mp3", 64), ("libopus", "ogg", 24)]
 EDGE_S = 0.3

@@ -32,8 +32,8 @@ from newscomm_device.store.journal import Journal
 from newscomm_device.store.recall import recalled
 from newscomm_device.store.shelf import Shelf, load_shelf
 from newscomm_device.sync.status import load_status
+from newscomm_shared.annotations import Annotations
 from newscomm_shared.errors import FormatError
-from newscomm_shared.marks import Marks
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Entry
 
@@ -132,7 +132,9 @@ class Box:
     def _read_structure(self, entry: Entry) -> Loaded:
         try:
             marks = (
-                Marks.load(self._home.media / file.name) if (file := entry.files.get("marks")) else Marks()
+                Annotations.load(self._home.media / file.name)
+                if (file := entry.files.get("marks"))
+                else Annotations()
             )
         except (FormatError, OSError) as error:
             log.warning("Cannot read the bleeps and mentions of %r: %s", entry.title, error)

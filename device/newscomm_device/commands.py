@@ -7,10 +7,11 @@ from pathlib import Path
 
 from newscomm_device.home import Home
 from newscomm_device.settings import Settings, first_settings
-from newscomm_shared.cli import add_command, clock, print_json
+from newscomm_shared.cli import add_command, print_json
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import typed_path, write_safely
 from newscomm_shared.settings import load_settings
+from newscomm_shared.times import clock
 
 
 def configure(parser: ArgumentParser) -> None:

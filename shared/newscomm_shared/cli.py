@@ -56,13 +56,6 @@ def print_json(**fields: object) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def clock(seconds: float) -> str:
-    """Return a time as 4:05 or 1:04:05."""
-    minutes, second = divmod(int(seconds), 60)
-    hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
     parser = argparse.ArgumentParser(prog="newscomm", description="Radio, podcasts and books, by thumb.")

@@ -14,6 +14,17 @@ class Span(NamedTuple):
     end_s: float
 
 
+def join_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Return the same time as sorted spans that do not touch."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and span.start_s <= joined[-1].end_s:
+            joined[-1] = Span(joined[-1].start_s, max(joined[-1].end_s, span.end_s))
+        elif span.end_s > span.start_s:
+            joined.append(span)
+    return tuple(joined)
+
+
 class Turn(NamedTuple):
     start_s: float
     end_s: float

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from newscomm_shared import annotations
 from newscomm_shared.document import Document
 from newscomm_shared.shapes import ShapeError
 from newscomm_shared.structure import Span
 from newscomm_shared.usage import Listening
 
 Kind = Literal["updatable", "series"]
+NEWS: Kind = "updatable"  # As the format spells it. Only the latest of a source matters.
+SUMMARY = "-summary"  # Ends the id of a summary, whose usage is separate from the whole's.
 
 # Places in a box's exchange folder.
 OUTBOX, TOC_FILE, MEDIA = "outbox", "toc.json", "media"
@@ -49,15 +52,19 @@ class Entry:
     shorten_pauses: bool = False
     episode: int | None = None
     topics: dict[str, tuple[float, ...]] = field(default_factory=dict)  # Its first mentions of each interest.
-    checked: str = ""  # The bleep list for which its marks were made.
+    checked: str = ""  # The bleep list for which its annotations were made.
     skip_repeats: bool = False
     heard_elsewhere: tuple[Span, ...] = ()  # Its passages that were heard in recordings outside this TOC.
 
     def __post_init__(self) -> None:
         if not self.files.keys() >= {"audio", "structure"}:
             raise ShapeError("must list audio and structure", "files")
-        if self.checked and "marks" not in self.files:
+        if self.checked and annotations.ROLE not in self.files:
             raise ShapeError("must list the marks of a checked recording", "files")
+
+    @property
+    def is_news(self) -> bool:
+        return self.kind == NEWS
 
     @property
     def structure_key(self) -> object:
@@ -66,7 +73,7 @@ class Entry:
             self.id,
             self.files["audio"],
             self.files["structure"],
-            self.files.get("marks"),
+            self.files.get(annotations.ROLE),
             self.shorten_pauses,
         )
 
@@ -94,6 +101,18 @@ class Toc(Document):
     @property
     def files(self) -> set[MediaFile]:
         return {*files_in(self.entries), *self.prompts.values()}
+
+
+def entry_id_of(recording_id: str, *, summary: bool) -> str:
+    return recording_id + SUMMARY * summary
+
+
+def recording_id_of(entry_id: str) -> str:
+    return entry_id.removesuffix(SUMMARY)
+
+
+def is_summary(entry_id: str) -> bool:
+    return entry_id.endswith(SUMMARY)
 
 
 def files_in(entries: Iterable[Entry]) -> set[MediaFile]:

@@ -1,11 +1,11 @@
 """What a box's listener has done: a cumulative snapshot, so that any exchange may be repeated."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from newscomm_shared.document import Document
-from newscomm_shared.structure import Span
+from newscomm_shared.structure import Span, join_spans
 
 Verdict = Literal["none", "heard", "dropped"]
 
@@ -47,14 +47,3 @@ class Usage(Document):
 def merge_listenings(ours: Mapping[str, Listening], theirs: Mapping[str, Listening]) -> dict[str, Listening]:
     """Absence never erases, and neither order nor repetition changes the result."""
     return {**ours, **{key: one.merged(ours.get(key, one)) for key, one in theirs.items()}}
-
-
-def join_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Return the same time as sorted spans that do not touch."""
-    joined: list[Span] = []
-    for span in sorted(spans):
-        if joined and span.start_s <= joined[-1].end_s:
-            joined[-1] = Span(joined[-1].start_s, max(joined[-1].end_s, span.end_s))
-        elif span.end_s > span.start_s:
-            joined.append(span)
-    return tuple(joined)

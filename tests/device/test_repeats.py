@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from newscomm_device.simulator.bench import on_the_bench
 from newscomm_device.simulator.script import parse, perform
 from newscomm_shared.repeats import Repeat, Repeats, heard_in
-from newscomm_shared.structure import Span
-from newscomm_shared.usage import Listening, join_spans
+from newscomm_shared.structure import Span, join_spans
+from newscomm_shared.usage import Listening
 from tests.device.boxes import make_box, recording, shelve, simulate, store
 
 

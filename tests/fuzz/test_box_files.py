@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from newscomm_device.player.history import ChosenSpeed, History
 from newscomm_device.player.messages import Key
-from newscomm_shared.marks import Marks
+from newscomm_shared.annotations import Annotations
 from newscomm_shared.repeats import Repeat, Repeats
 from newscomm_shared.structure import Point, Span, Structure
 from newscomm_shared.usage import Listening
@@ -20,7 +20,7 @@ SPANS = (Span(0.1, 1.5), Span(6, 12))
 LISTENING = Listening(counter=2, position_s=7, heard=SPANS, bookmarks_s=(3,))
 DOCUMENTS = {
     "structure": Structure(duration_s=20, points=(Point(3, 0.3), Point(10, 0.9)), silences=SPANS),
-    "marks": Marks(bleeps=SPANS, mentions_s={"ferry": (4.0,)}),
+    "marks": Annotations(bleeps=SPANS, mentions_s={"ferry": (4.0,)}),
     "repeats": Repeats(passages=(Repeat(3, 12, "0" * 16, 1),)),
 }
 KEYS = st.lists(st.sampled_from([*Key, "wait:0.3"]), min_size=4, max_size=8)

@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
 
-from newscomm_shared.structure import Point, Span, Structure
-from newscomm_shared.usage import Listening, join_spans
+from newscomm_shared.structure import Point, Span, Structure, join_spans
+from newscomm_shared.usage import Listening
 
 seconds = st.integers(0, 200_000).map(lambda hundredths: hundredths / 100)
 spans = st.lists(st.builds(Span, seconds, seconds), max_size=4).map(join_spans)

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from newscomm_device.audio.bleep import bleep
+from newscomm_shared.bleep import bleep
 from newscomm_shared.structure import Span
 from newscomm_shared.toc import AUDIO_RATE
 
@@ -92,7 +92,7 @@ class Track:
         self._joins.append((self._decoded, start))
         for frame in range(start, stop, DECODE_FRAMES):
             more = file.read(min(DECODE_FRAMES, stop - frame), dtype="float32")
-            bleep(more, frame, self._bleeps)
+            bleep(more, frame, AUDIO_RATE, self._bleeps)
             if frame == start:
                 more[:FADE_FRAMES] *= FADE_OUT[::-1][: len(more)]
             self._ahead = np.concatenate((self._ahead, more))

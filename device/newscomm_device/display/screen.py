@@ -6,7 +6,7 @@ from math import ceil
 
 from newscomm_device.display.glyphs import BAR, PAUSED, PLAYING, SYNCED, SYNCING
 from newscomm_device.player.state import State
-from newscomm_shared.cli import clock
+from newscomm_shared.times import clock
 
 COLUMNS = 16
 Screen = tuple[str, str]

@@ -29,8 +29,7 @@ from newscomm_device.player.shelf_changes import restock, resume
 from newscomm_device.player.skips import skips_for
 from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State
 from newscomm_shared.jumps import FINE, sentence_start_s
-from newscomm_shared.structure import Span
-from newscomm_shared.usage import join_spans
+from newscomm_shared.structure import Span, join_spans
 
 SAVE_EVERY_S = 4.4  # With the time between reports, a power cut costs under 5 s at any speed.
 SHORTFALL_S = 2.0  # Audio that ends earlier than this is damaged, and must not count as heard.

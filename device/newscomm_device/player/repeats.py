@@ -9,8 +9,7 @@ from newscomm_device.player.messages import Cue, Recalled
 from newscomm_device.player.state import State
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.repeats import SEAM_S, SHORTEST_S
-from newscomm_shared.structure import Point, Span, Structure
-from newscomm_shared.usage import join_spans
+from newscomm_shared.structure import Point, Span, Structure, join_spans
 
 EDGE_SALIENCE = 0.9
 NEAR_S = 1.0  # Two strong points this close would make a jump seem to stick.

@@ -28,7 +28,7 @@ def carry_out(state: State, meaning: Meaning) -> State:
         case Intent.PLAY_NOTES:
             return state.first_saying(NOTES if state.notes else "no-notes")
         case Intent.PLAY_NEWS:
-            return _play_best(state, (entry for entry in state.entries if entry.kind == "updatable"))
+            return _play_best(state, (entry for entry in state.entries if entry.is_news))
         case Intent.PLAY_SOURCE:
             return _play_best(state, (entry for entry in state.entries if entry.source == value))
         case Intent.PLAY_EPISODE:

@@ -82,7 +82,7 @@ def _queue_news(state: State, known: set[str]) -> State:
     news = [
         entry.id
         for entry in state.unheard()
-        if entry.kind == "updatable" and entry.id not in known and not state.history.of(entry.id).position_s
+        if entry.is_news and entry.id not in known and not state.history.of(entry.id).position_s
     ]
     if not news:
         return state

@@ -147,7 +147,7 @@ class State:
             for other in self.entries
             if other.source == entry.source and not self.history.of(other.id).kept
         )
-        return entry.kind == "updatable" and not self.history.of(entry.id).kept and next(rivals) != entry
+        return entry.is_news and not self.history.of(entry.id).kept and next(rivals) != entry
 
     def unheard(self) -> Iterator[Entry]:
         fresh = (entry for entry in self.others() if self.history.of(entry.id).verdict == "none")

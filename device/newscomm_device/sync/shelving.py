@@ -36,7 +36,7 @@ def claimed(shelf: Shelf, unseen: Mapping[str, Listening]) -> set[str]:
         for entry in shelf.entries
         if (one := unseen.get(entry.id))
         and one.verdict != "dropped"
-        and (one.kept or (entry.kind == "series" and one.verdict == "none" and one.position_s > 0))
+        and (one.kept or (not entry.is_news and one.verdict == "none" and one.position_s > 0))
     }
 
 
@@ -50,7 +50,7 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) ->
             entries[entry.id] = entry
         elif entry.id in old:
             entries[entry.id] = old[entry.id]
-        elif entry.kind == "updatable":
+        elif entry.is_news:
             entries |= {k: one for k, one in old.items() if one.source == entry.source and k not in entries}
     entries |= {key: one for key, one in old.items() if key not in entries and (key in spared or not obey)}
     ruler = toc if obey else shelf
@@ -72,11 +72,11 @@ def batches(toc: Toc, held: Set[str]) -> Iterator[list[Entry]]:
     """Group what is missing into rsync calls, news first. rsync sorts the files within a call."""
     batch: list[Entry] = []
     size = 0
-    for entry in sorted(toc.entries, key=lambda entry: entry.kind != "updatable"):
+    for entry in sorted(toc.entries, key=lambda entry: not entry.is_news):
         missing = sum(file.size for file in entry.files.values() if file.name not in held)
         if not missing:
             continue
-        if batch and (batch[-1].kind == "updatable" or size + missing > BATCH_BYTES):
+        if batch and (batch[-1].is_news or size + missing > BATCH_BYTES):
             yield batch
             batch, size = [], 0
         batch.append(entry)

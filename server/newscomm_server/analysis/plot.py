@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator
 
 from newscomm_server.analysis.report import talk_times_s
-from newscomm_shared.cli import clock
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from newscomm_shared.structure import Structure
+from newscomm_shared.times import clock
 
 _MOST_ROWS = 16
 _TICKS_S = (1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600)

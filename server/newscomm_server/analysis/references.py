@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from newscomm_server.analysis.scoring import TOLERANCE_S, read_rttm_by_name, read_time_s, rttm_name
-from newscomm_shared.cli import clock
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.settings import read_typed_file
 from newscomm_shared.structure import Turn
+from newscomm_shared.times import clock
 
 _T = TypeVar("_T")
 _LIKE_A_TIME = re.compile(r"\d[\d:.,;]*")

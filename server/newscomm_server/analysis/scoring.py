@@ -13,6 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from newscomm_server.analysis.frames import FRAMES_PER_S
 from newscomm_shared.errors import FormatError
 from newscomm_shared.structure import Turn
+from newscomm_shared.times import parse_clock
 
 TOLERANCE_S = 1.0
 _OPENING_S = 30.0  # A story that starts later than this is worth a jump, even if none is listed before it.
@@ -165,7 +166,7 @@ def read_rttm_by_name(text: str) -> dict[str, list[Turn]]:
 def read_time_s(text: str, line_number: int) -> float:
     if not _TIME.fullmatch(text):
         raise FormatError(f"line {line_number}: {text[:20]!r} is not a time; write it as 83.5 or 1:23.5")
-    time_s = sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+    time_s = parse_clock(text)
     if time_s > _LATEST_S:
         raise FormatError(f"line {line_number}: {text[:20]} is over 48 hours; times are in seconds")
     return time_s

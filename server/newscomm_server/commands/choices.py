@@ -22,7 +22,8 @@ from newscomm_server.manager.boxes import box_names
 from newscomm_server.manager.outbox import lay_out
 from newscomm_server.manager.plan import plan
 from newscomm_server.manager.status import is_running
-from newscomm_shared.cli import Subcommands, add_command, clock
+from newscomm_shared.cli import Subcommands, add_command
+from newscomm_shared.times import clock
 
 
 def add_to(commands: Subcommands) -> None:

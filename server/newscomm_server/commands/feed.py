@@ -10,7 +10,8 @@ from newscomm_server.feeds.addresses import FeedError, host_of, typed
 from newscomm_server.feeds.fetch import COMPRESSED, LIMIT_S
 from newscomm_server.feeds.opml import is_opml, parse_opml
 from newscomm_server.feeds.parse import LARGEST_BYTES, Feed, parse_feed, read_document
-from newscomm_shared.cli import clock, print_json
+from newscomm_shared.cli import print_json
+from newscomm_shared.times import clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from newscomm_server.words.matching import english_list, parse_words
-from newscomm_shared.cli import clock, print_json
+from newscomm_shared.cli import print_json
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.times import clock
 
 if TYPE_CHECKING:
     from newscomm_server.words.transcript import Occurrence

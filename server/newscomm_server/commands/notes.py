@@ -4,7 +4,8 @@ import argparse
 
 from newscomm_server.commands.opening import open_library
 from newscomm_server.manager.notes import audio_of, list_notes
-from newscomm_shared.cli import Subcommands, add_command, clock, print_json
+from newscomm_shared.cli import Subcommands, add_command, print_json
+from newscomm_shared.times import clock
 
 
 def add_to(commands: Subcommands) -> None:

@@ -8,8 +8,9 @@ from newscomm_server.library.finding import find_recording
 from newscomm_server.words import queueing, store
 from newscomm_server.words.search import search as search_transcripts
 from newscomm_server.words.transcript import speaker_name, webvtt
-from newscomm_shared.cli import Subcommands, add_command, clock, print_json
+from newscomm_shared.cli import Subcommands, add_command, print_json
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.times import clock
 
 
 def add_to(commands: Subcommands) -> None:

@@ -11,8 +11,9 @@ from newscomm_server.commands.opening import open_library
 from newscomm_server.home import Home
 from newscomm_server.intake.titles import plain_text
 from newscomm_server.library.database import Library
-from newscomm_shared.cli import add_command, clock, print_json
+from newscomm_shared.cli import add_command, print_json
 from newscomm_shared.files import typed_path
+from newscomm_shared.times import clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from newscomm_server.commands.output import new_file
-from newscomm_shared.cli import clock
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.times import clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,6 +15,7 @@ from feedparser.encodings import convert_to_utf8
 from newscomm_server.feeds.addresses import FeedError, resolve
 from newscomm_server.intake.titles import plain_text
 from newscomm_shared.structure import Chapter
+from newscomm_shared.times import parse_clock
 
 LARGEST_BYTES = 50_000_000
 MOST_CHAPTERS = 1000
@@ -140,4 +141,4 @@ def _number(text: str) -> int | None:
 def _seconds(text: str) -> float | None:
     if not re.fullmatch(r"(\d{1,4}:){0,2}\d{1,7}(\.\d+)?", text):
         return None
-    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+    return parse_clock(text)

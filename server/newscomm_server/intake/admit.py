@@ -12,7 +12,7 @@ from newscomm_server.repeats import passages
 from newscomm_server.words import queueing
 from newscomm_server.work import jobs
 from newscomm_server.work.worker import Task
-from newscomm_shared.cli import clock
+from newscomm_shared.times import clock
 
 log = logging.getLogger(__name__)
 

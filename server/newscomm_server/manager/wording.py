@@ -11,7 +11,7 @@ from newscomm_server.words.matching import english_list, mask
 from newscomm_server.words.queueing import hurry
 from newscomm_server.words.store import has_transcript
 from newscomm_server.work import jobs
-from newscomm_shared.marks import Marks
+from newscomm_shared.annotations import Annotations
 from newscomm_shared.toc import MediaFile
 
 MOST_FINDS = 20
@@ -43,7 +43,7 @@ class Wording:
     def topics(self, library: Library, marks: MediaFile | None) -> dict[str, tuple[float, ...]]:
         """Return the first mentions of each interest, so that a box need not open every file to find one."""
         mentions_s = (
-            Marks.load(library.home.media / marks.name).mentions_s if marks and self.interests else {}
+            Annotations.load(library.home.media / marks.name).mentions_s if marks and self.interests else {}
         )
         return {word: times_s[:MOST_FINDS] for word, times_s in mentions_s.items()}
 

@@ -8,8 +8,8 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.media import PRINTS
 from newscomm_shared.repeats import ROLE, SEAM_S, Repeat, heard_in
 from newscomm_shared.shapes import build
-from newscomm_shared.structure import Span
-from newscomm_shared.usage import Listening, join_spans
+from newscomm_shared.structure import Span, join_spans
+from newscomm_shared.usage import Listening
 
 LATEST_COPIES = 20  # Of one passage that are asked whether it was heard.
 

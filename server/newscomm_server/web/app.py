@@ -14,8 +14,8 @@ from newscomm_server.manager.status import ago
 from newscomm_server.web import adding, boxes, notes, overview, recordings, sources
 from newscomm_server.web.guards import guard
 from newscomm_server.web.uploads import LARGEST_BYTES
-from newscomm_shared.cli import clock
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.times import clock
 
 
 def create_app(home: Home) -> Flask:

@@ -12,7 +12,7 @@ from newscomm_server.words import matching
 from newscomm_server.words.matching import Match
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.transcript import Word
-from newscomm_shared.structure import Span
+from newscomm_shared.structure import Span, join_spans
 
 PADDING_S = 0.15
 _CONTEXT, _NEAR_S, _MARGIN_S = 2, 0.6, 0.25
@@ -51,16 +51,12 @@ def realigned(sound: Sound, said: Sequence[Word], match: Match) -> Span:
     return exact
 
 
-def covering(spans: Iterable[Span], duration_s: float) -> list[Span]:
+def covering(spans: Iterable[Span], duration_s: float) -> tuple[Span, ...]:
     """Return the spans padded, in order, and joined where they meet."""
-    joined: list[Span] = []
-    for start_s, end_s in sorted(spans):
-        span = Span(round(max(start_s - PADDING_S, 0), 3), round(min(end_s + PADDING_S, duration_s), 3))
-        if joined and span.start_s <= joined[-1].end_s:
-            joined[-1] = Span(joined[-1].start_s, max(joined[-1].end_s, span.end_s))
-        else:
-            joined.append(span)
-    return joined
+    return join_spans(
+        Span(round(max(start_s - PADDING_S, 0), 3), round(min(end_s + PADDING_S, duration_s), 3))
+        for start_s, end_s in spans
+    )
 
 
 @cache

@@ -109,6 +109,7 @@ def unmasked(token: str, entry: str) -> str:
 
 
 def _behind(token: str, forms: set[str]) -> str | None:
+    """Return the form that a masked token fits best, if it fits any."""
     if len(_MASK.findall(token)) > 4:
         return None
     # Whisper does not count its stars with care.
@@ -150,11 +151,8 @@ class _Listed:
     def fits(self, token: str, part: str) -> bool:
         if _spelling(token) in self._forms[part]:
             return True
-        if (
-            _MASK.search(token) and len(_MASK.findall(token)) < 5
-        ):  # Whisper does not count its stars with care.
-            pattern = _MASK.sub(lambda stars: f".{{1,{len(stars[0]) + 1}}}", token)
-            return any(re.fullmatch(pattern, form) for form in self._forms[part])
+        if _MASK.search(token) and _behind(token, self._forms[part]):
+            return True
         return _is_open(part) and fnmatchcase(token, part)
 
     def _starting_with(self, token: str) -> list[tuple[str, list[str]]]:

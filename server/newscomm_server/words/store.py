@@ -58,7 +58,7 @@ def occurrences(
     from newscomm_server.words import edges, sound
 
     with sound.stored(library.home.media / file.name) as audio:
-        return edges.covering([edges.realigned(audio, said, match) for match in matches], audio.duration_s)
+        return list(edges.covering([edges.realigned(audio, said, m) for m in matches], audio.duration_s))
 
 
 def recordings_saying(library: Library, words: Sequence[str]) -> set[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from newscomm_server.analysis.frames import RATE
 from newscomm_server.words.sound import Sound
-from newscomm_shared.structure import Span, Structure, holding_the_floor
+from newscomm_shared.structure import Span, Structure, holding_the_floor, join_spans
 
 _WINDOW_S, _LONGEST_PHRASE_S = 28.0, 20.0
 _MARGIN_S = 0.25  # Of the pause on each side of a phrase.
@@ -51,10 +51,7 @@ class Window:
 
     def samples(self, sound: Sound) -> np.ndarray:
         # One read for each run of pieces, as seeking in Opus is slow.
-        runs: list[Span] = []
-        for _, piece in self._parts:
-            joins = runs and piece.start_s - runs[-1].end_s < 1e-6
-            runs.append(Span(runs.pop().start_s, piece.end_s) if joins else piece)
+        runs = join_spans(piece for _, piece in self._parts)
         return np.concatenate([sound.read(*run) for run in runs])
 
     def halves(self) -> tuple["Window", "Window"]:

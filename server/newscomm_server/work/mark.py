@@ -7,11 +7,10 @@ from newscomm_server.library.database import Library
 from newscomm_server.manager.wording import Wording
 from newscomm_server.words.store import has_transcript, occurrences
 from newscomm_server.work.worker import Task
+from newscomm_shared.annotations import Annotations
 from newscomm_shared.jumps import sentence_start_s
-from newscomm_shared.marks import Marks
-from newscomm_shared.structure import Span, Structure
+from newscomm_shared.structure import Span, Structure, join_spans
 from newscomm_shared.toc import MediaFile
-from newscomm_shared.usage import join_spans
 
 
 def work(task: Task) -> None:
@@ -29,7 +28,7 @@ def work(task: Task) -> None:
         for files in versions:
             structure = Structure.load(library.home.media / files["structure"].name)
             starts_s = {word: _sentences_s(structure, spans) for word, spans in mentions.items()}
-            marks = Marks(
+            marks = Annotations(
                 bleeps=_within(structure, bleeps), mentions_s={k: v for k, v in starts_s.items() if v}
             )
             (draft := task.scratch / "marks.json").write_bytes(marks.to_bytes())

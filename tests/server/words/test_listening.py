@@ -16,6 +16,7 @@ from newscomm_server.words import store
 from newscomm_server.words.bleeping import FORMATS, write_bleeped
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.windows import windows
+from newscomm_shared.bleep import LEVEL
 from newscomm_shared.structure import Span
 from tests.running import attempt, json_lines, newscomm, tone
 
@@ -43,7 +44,7 @@ def test_bleep_replaces_the_word_and_nothing_else(data, tmp_path):
     (before, rate), (after, _) = soundfile.read(data / TALK), soundfile.read(tmp_path / "out.wav")
     assert found["word"] == "acoustic"
     word = np.arange(int(1.46 * rate), int(1.89 * rate))
-    assert np.allclose(after[word], 0.1 * np.sin(2 * np.pi * 1000 * word / rate), atol=1e-3)
+    assert np.allclose(after[word], LEVEL * np.sin(2 * np.pi * 1000 * word / rate), atol=1e-3)
     assert np.allclose(after[int(2.2 * rate) :], before[int(2.2 * rate) :], atol=1e-3)
     assert "already exists" in attempt("bleep", data / TALK, tmp_path / "out.wav", "--words", "a").stderr
 

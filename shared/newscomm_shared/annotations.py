@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from newscomm_shared.document import Document
 from newscomm_shared.structure import Point, Span, Structure
 
+ROLE = "marks"
+
 
 @dataclass(frozen=True, kw_only=True)
-class Marks(Document):
+class Annotations(Document):
     FORMAT = "newscomm-marks"
 
     bleeps: tuple[Span, ...] = ()  # In order, and not touching.
