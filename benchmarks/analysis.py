@@ -20,16 +20,17 @@ from benchmarks import cases, rule_1996, senko
 from benchmarks.places import DATA
 from benchmarks.remembered import remembered
 from benchmarks.targets import Targets, heading, row
-from newscomm_server.analysis.frames import RATE
 from newscomm_server.analysis.prepare import analyze, analyze_tape, prepare
 from newscomm_server.analysis.references import read_stories
-from newscomm_server.analysis.scoring import Score, StoryScore, read_rttm, score, score_stories
+from newscomm_server.analysis.scoring import Score, StoryScore, score, score_stories
 from newscomm_server.audio.decode import decode
+from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.tape import blank_tape
 from newscomm_shared.jumps import COARSE, landings_s
 from newscomm_shared.structure import Structure, Turn
 from newscomm_shared.toc import Toc
 from tests.running import NEWSCOMM, eventually, newscomm, started
+from tests.server.analysis.programmes import read_rttm
 
 NEWSCASTS = sorted(DATA.glob("newscasts/*.mp3"))
 
@@ -82,9 +83,19 @@ def _stories(groups: dict[str, list[Path]], structures: dict[Path, Structure], t
             sum(map(score_stories, truths, (rule(structures[path]) for path in files)), StoryScore())
             for rule in (lambda structure: landings_s(structure, COARSE), rule_1996.landings_s)
         ]
-        row(name, ours.stories, *(f"{one.found_rate:.0%}, {one.elsewhere_rate:.0%}" for one in scores))
-        targets.check(ours.found_rate >= 0.8, f"{name}: {ours.found_rate:.0%} of stories found, at least 80%")
-        targets.check(ours.elsewhere_rate <= 0.4, f"{name}: {ours.elsewhere_rate:.0%} elsewhere, at most 40%")
+        row(
+            name,
+            ours.stories,
+            *(f"{one.found / one.stories:.0%}, {one.elsewhere / max(one.landings, 1):.0%}" for one in scores),
+        )
+        targets.check(
+            ours.found / ours.stories >= 0.8,
+            f"{name}: {ours.found / ours.stories:.0%} of stories found, at least 80%",
+        )
+        targets.check(
+            ours.elsewhere / max(ours.landings, 1) <= 0.4,
+            f"{name}: {ours.elsewhere / max(ours.landings, 1):.0%} elsewhere, at most 40%",
+        )
 
 
 def _cpu_s(work: Callable[..., object], *arguments: object, **options: object) -> float:

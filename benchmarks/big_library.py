@@ -5,13 +5,13 @@ import random
 import time
 from pathlib import Path
 
+from newscomm_server.delivery.boxes import add_box
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.folders.layout import Sighting, walk, watch_folders
+from newscomm_server.folders.notice import notice
 from newscomm_server.home import Home
-from newscomm_server.intake.folders import Sighting, walk, watch_folders
-from newscomm_server.intake.notice import notice
+from newscomm_server.library import history
 from newscomm_server.library.database import Library
-from newscomm_server.manager import history
-from newscomm_server.manager.boxes import add_box
-from newscomm_server.manager.rounds import Manager
 from newscomm_shared.usage import Listening
 
 SOURCES, EACH, BOXES = {"radio": 40, "podcasts": 100, "books": 60}, 100, 20
@@ -38,8 +38,8 @@ def build(root: Path, *, shrink: int = 1) -> Home:
             for box in (f"box{number}" for number in range(max(BOXES // shrink, 1))):
                 add_box(library, box)
                 for counter, key in enumerate(chance.sample(ids, 3000 // shrink)):
-                    history.note(library, box, key, Listening(counter=counter, verdict="heard"))
-        Manager(library).tend()
+                    history.save_listening(library, box, key, Listening(counter=counter, verdict="heard"))
+        Dispatcher(library).tend()
     return home
 
 

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from newscomm_device.home import Home as BoxHome
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.sync.keys import public_key
+from newscomm_server.delivery.boxes import add_box
+from newscomm_server.delivery.ssh_keys import SshKeys
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.manager.boxes import add_box
-from newscomm_server.manager.keys import Keys
 from newscomm_shared.toc import Entry, MediaFile, Toc
 from tests.running import NEWSCOMM, newscomm
 from tests.sshd import LOGIN, sshd
@@ -74,7 +74,7 @@ def garage(timeout_s=20, prepare=lambda garage: None):
         prepare(one)
         one.server.create()
         newscomm("device", "init", "--home", one.box.root, "--server", LOGIN)
-        keys = Keys(*(public_key(one.box.root / "keys" / name) for name in ("read_key", "write_key")))
+        keys = SshKeys(*(public_key(one.box.root / "keys" / name) for name in ("read_key", "write_key")))
         with Library(one.server, create=True) as library:
             add_box(library, "car", keys)
         with sshd(one.root / "sshd", one.server.authorized_keys) as one.sshd:

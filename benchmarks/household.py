@@ -23,8 +23,8 @@ from newscomm_device.store.journal import load_history
 from newscomm_device.store.shelf import load_shelf
 from newscomm_server.home import Home as ServerHome
 from newscomm_server.library.database import Library
-from newscomm_server.manager.history import listenings
-from newscomm_server.manager.retention import stored_bytes
+from newscomm_server.library.history import listenings
+from newscomm_server.library.media import stored_bytes
 from newscomm_shared.files import sha256_of
 from tests.null_sink import NullSink
 from tests.running import NEWSCOMM, json_lines, newscomm

@@ -23,16 +23,16 @@ from newscomm_server.audio.tape import blank_tape
 from newscomm_server.home import Home
 from newscomm_server.library import media, recordings
 from newscomm_server.library.database import Library
-from newscomm_server.library.sources import Source, ensure_source
-from newscomm_server.repeats import index, prints
-from newscomm_server.repeats.passages import passages_of
-from newscomm_server.repeats.stage import take_in
+from newscomm_server.library.repeats import passages_of
+from newscomm_server.library.sources import NewSource, ensure_source
+from newscomm_server.repeats import fingerprint, index
+from newscomm_server.stages.fingerprint import enter_fingerprint
 from newscomm_shared.structure import Span, join_spans
 from newscomm_shared.toc import AUDIO_RATE, MediaFile
 
 CODECS = [("libmp3lame", "mp3", 32), ("aac", "m4a", 48), ("libmp3lame", "mp3", 64), ("libopus", "ogg", 24)]
 EDGE_S = 0.3
-HOUR = round(3600 / prints.FRAME_S)
+HOUR = round(3600 / fingerprint.FRAME_S)
 
 
 def programmes(count: int, tuning: bool):
@@ -100,23 +100,25 @@ def stored(samples: np.ndarray, number: int) -> Path:
     return opus
 
 
-def add(library: Library, key: str, levels: prints.Levels) -> None:
-    source_id = ensure_source(library, Source("radio/Test", "Test", "news"))
+def add(library: Library, key: str, levels: fingerprint.Levels) -> None:
+    source_id = ensure_source(library, NewSource("radio/Test", "Test", "news"))
     description = recordings.Description(source_id=source_id, title=key, name_key=key, track_key=None)
-    recordings.add_recording(library, key, description, duration_s=len(levels) * prints.FRAME_S, published=0)
+    recordings.add_recording(
+        library, key, description, duration_s=len(levels) * fingerprint.FRAME_S, published=0
+    )
     audio = MediaFile(f"{hashlib.sha256(key.encode()).hexdigest()}.opus", 0)
     media.attach(library, key, {"audio": audio})
-    take_in(library, key, audio, levels, library.home.drafts)
+    enter_fingerprint(library, key, audio, levels, library.home.drafts)
 
 
 def overlap_s(one: Span, other: Span) -> float:
     return max(0.0, min(one.end_s, other.end_s) - max(one.start_s, other.start_s))
 
 
-def accuracy(library: Library, targets: Targets, count: int, tuning: bool) -> list[prints.Levels]:
+def accuracy(library: Library, targets: Targets, count: int, tuning: bool) -> list[fingerprint.Levels]:
     truths, every, total, edges_s = [], [], Counter(), []
     for number, (samples, planted, unique) in enumerate(programmes(count, tuning)):
-        every.append(prints.levels_of_file(stored(samples, number)))
+        every.append(fingerprint.levels_of_file(stored(samples, number)))
         add(library, str(number), every[-1])
         truths.append((planted, unique))
     for number, (planted, unique) in enumerate(truths):
@@ -158,14 +160,14 @@ def intake_cost(targets: Targets, library: Library) -> None:
     started = time.process_time()
     prepare(original, opus)
     prepared = time.process_time()
-    add(library, "cost", prints.levels_of_file(opus))
+    add(library, "cost", fingerprint.levels_of_file(opus))
     share = (time.process_time() - prepared) / (prepared - started)
     targets.check(
         share <= 0.15, f"fingerprinting adds {share:.1%} to intake's {prepared - started:.1f} s of CPU"
     )
 
 
-def at_scale(library: Library, targets: Targets, real: list[prints.Levels]) -> None:
+def at_scale(library: Library, targets: Targets, real: list[fingerprint.Levels]) -> None:
     """Random keys stand for 1,000 hours. The new hour has ten minutes that the library holds."""
     rng, each = np.random.default_rng(3), HOUR // index.LISTED_ONE_IN
     library.run("PRAGMA cache_size = -400000")
@@ -178,7 +180,7 @@ def at_scale(library: Library, targets: Targets, real: list[prints.Levels]) -> N
         each=each,
     )
     library.run("PRAGMA wal_checkpoint(TRUNCATE)")
-    hour = rng.integers(100, 160, (HOUR, prints.BANDS), np.uint8)
+    hour = rng.integers(100, 160, (HOUR, fingerprint.BANDS), np.uint8)
     for number, levels in enumerate(real[:20]):
         part = levels[: HOUR // 120]
         hour[number * HOUR // 20 :][: len(part)] = part

@@ -8,9 +8,9 @@ import soundfile
 from scipy import ndimage, signal
 
 from benchmarks.places import DATA
-from newscomm_server.analysis.frames import HOP, RATE, runs
 from newscomm_server.analysis.scoring import rttm_lines
 from newscomm_server.audio.decode import decode
+from newscomm_server.audio.frames import HOP, RATE, runs
 from newscomm_server.audio.tape import blank_tape
 from newscomm_shared.structure import Turn
 

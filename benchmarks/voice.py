@@ -14,7 +14,7 @@ from newscomm_device.voice.endpoint import until_silence
 from newscomm_device.voice.meanings import RATE, Intent, Vocabulary
 from newscomm_device.voice.network import network
 from newscomm_device.voice.recogniser import LONGEST_S, PAUSE_S, REJECTED, Recogniser
-from newscomm_server.manager.pronounce import pronounce
+from newscomm_server.words.pronounce import pronounce
 
 CONDITIONS = {"clean": None, "noise": 10}
 OTHER_WORDS = ("down", "go", "left", "off", "on", "right", "stop", "up")

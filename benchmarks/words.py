@@ -17,7 +17,8 @@ import numpy as np
 from benchmarks.places import BUILD, DATA
 from benchmarks.targets import Targets, heading, row
 from newscomm_server import models
-from newscomm_server.analysis.frames import RATE
+from newscomm_server.analysis.prepare import analyze_tape
+from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.tape import Tape, blank_tape
 from newscomm_server.words import edges, matching, sound, spotting, whisper, windows
 from newscomm_server.words.transcript import Word
@@ -46,7 +47,7 @@ def heard(samples: np.ndarray, size: str) -> list[Word]:
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
         with taped(samples) as tape:
-            kept.write_text(json.dumps(spotting.listen(tape, size=size, threads=1)))
+            kept.write_text(json.dumps(spotting.listen(tape, analyze_tape(tape), size=size, threads=1)))
     return [Word(*word) for word in json.loads(kept.read_text())]
 
 
@@ -128,7 +129,7 @@ def speed(args: argparse.Namespace, targets: Targets) -> None:
 
     def ours(part: np.ndarray) -> None:
         with taped(part) as tape:
-            spotting.listen(tape, size=args.model, threads=1)
+            spotting.listen(tape, analyze_tape(tape), size=args.model, threads=1)
 
     def timed(times: object):
         return lambda part: theirs(part, return_timestamps=times, generate_kwargs={"num_beams": 1})

@@ -11,7 +11,7 @@ import soxr
 
 from benchmarks.places import DATA
 from benchmarks.targets import Targets, heading, row
-from newscomm_server.analysis.frames import RATE
+from newscomm_server.audio.frames import RATE
 from newscomm_server.words import by_example, sound
 
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

@@ -2,9 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, suppress_health_check=[HealthCheck.too_slow], deadline=None, database=None
+)
 settings.register_profile("long", deadline=None, database=None, max_examples=1500)  # For `make soak`.
 settings.load_profile("seeded")
 

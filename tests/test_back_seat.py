@@ -2,7 +2,7 @@
 
 import subprocess
 
-from newscomm_server.work.mark import _within
+from newscomm_server.stages.annotate import _within
 from newscomm_shared.structure import Excerpt, Span, Structure
 from tests.running import json_lines, newscomm
 

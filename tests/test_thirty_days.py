@@ -9,12 +9,12 @@ from newscomm_device.store.journal import Journal
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.sync.exchange import sync
 from newscomm_device.sync.settings import SyncSettings
+from newscomm_server.delivery import retention
+from newscomm_server.delivery.boxes import add_box
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.delivery.preferences import set_box
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.manager import retention
-from newscomm_server.manager.boxes import add_box
-from newscomm_server.manager.preferences import set_box
-from newscomm_server.manager.rounds import Manager
 from tests.server.stock import stock
 
 DAY_S = 86400
@@ -53,9 +53,9 @@ class Car:
             self.asked -= {key, f"{key}-summary"}
         journal.write(State(history=history), last=True)
 
-    def come_home(self, manager, day):
+    def come_home(self, dispatcher, day):
         sync(self.home, self.settings)
-        manager.tend()
+        dispatcher.tend()
         sync(self.home, self.settings)
         self.told = dict.fromkeys(self.done, day) | self.told
         return load_shelf(self.home).entries
@@ -71,7 +71,7 @@ def test_thirty_days_keep_every_rule(tmp_path, monkeypatch):
             Car(library, tmp_path, "car", favourites=[book], hours_ahead=6, budget_mb=2),
             Car(library, tmp_path, "van", shared=True, hours_ahead=30, budget_mb=5),
         ]
-        manager, summaries = Manager(library), 0
+        dispatcher, summaries = Dispatcher(library), 0
         for day in range(30):
             monkeypatch.setattr(time, "time", lambda day=day: real_time() + day * DAY_S)
             for hour in range(4):
@@ -79,12 +79,12 @@ def test_thirty_days_keep_every_rule(tmp_path, monkeypatch):
             stock(library, "podcast", "Daily", f"daily{day:02}", minutes=30, kb=90)
             if day % 7 == 0:
                 stock(library, "podcast", "Weekly", f"weekly{day:02}", minutes=120, kb=900)
-            manager.tend()
+            dispatcher.tend()
             for car in cars:
                 car.drive(chance)
                 if chance.random() < 0.3 or (car.name == "van" and 12 <= day < 19):
                     continue
-                entries = car.come_home(manager, day)
+                entries = car.come_home(dispatcher, day)
                 ids = {entry.id for entry in entries}
                 asked = {key.removesuffix("-summary") for key in car.asked}
                 pinned = car.kept | (car.begun - car.asked) | asked

@@ -3,18 +3,18 @@
 import logging
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from newscomm_server.intake.folders import watch_folders
-from newscomm_server.intake.notice import notice
-from newscomm_server.intake.watcher import Watcher
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.folders.layout import watch_folders
+from newscomm_server.folders.notice import notice
+from newscomm_server.folders.watcher import Watcher
+from newscomm_server.library import jobs, transcripts
 from newscomm_server.library.database import Library
-from newscomm_server.manager.rounds import Manager
+from newscomm_server.library.jobs import Priority
+from newscomm_server.stages.workers.lanes import Lane
 from newscomm_server.web.process import Console
-from newscomm_server.words import queueing
-from newscomm_server.work import jobs
-from newscomm_server.work.lanes import LANES, Lane
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
 from newscomm_shared.systemd import Watchdog
@@ -25,7 +25,7 @@ TICK_S = 0.25
 
 def run(library: Library, started: Callable[[str], None]) -> None:
     """`started` is given the console's address."""
-    with _working(library, once=False) as tend, closing(Console(library.home)) as console:
+    with _working(library, list(Priority), one_pass=False) as tend, closing(Console(library.home)) as console:
         started(console.address)
         watchdog = Watchdog()
         while True:
@@ -37,15 +37,15 @@ def run(library: Library, started: Callable[[str], None]) -> None:
 
 def scan(library: Library, *, everything: bool = False) -> None:
     """Do one pass of the daemon's work. Transcripts that no box needs are slow, so they must be asked for."""
-    before = LANES[-1].stop if everything else jobs.Priority.WORDS
-    with _working(library, once=True, before=before) as tend:
+    priorities = [one for one in Priority if everything or one < Priority.WORDS]
+    with _working(library, priorities, one_pass=True) as tend:
         while True:
-            idle = not jobs.count_unfinished(library, before)
+            idle = jobs.is_pass_over(library, priorities)
             tend()  # Planning can ask for more work, such as speaking a title.
-            if idle and not jobs.count_unfinished(library, before):
+            if idle and jobs.is_pass_over(library, priorities):
                 break
             time.sleep(TICK_S / 5)
-    if obstacle := jobs.first_obstacle(library, before):
+    if obstacle := jobs.first_obstacle(library, priorities):
         raise NewsCommError(f"some work is left for the next pass: {obstacle}")
 
 
@@ -56,17 +56,19 @@ def _notice_changes(library: Library, watchers: list[Watcher]) -> None:
 
 
 @contextmanager
-def _working(library: Library, *, once: bool, before: int = LANES[-1].stop) -> Iterator[Callable[[], None]]:
+def _working(
+    library: Library, priorities: Sequence[Priority], *, one_pass: bool
+) -> Iterator[Callable[[], None]]:
     """Yield one turn of the loop, when every folder that answers has been read."""
     home = library.home
     with sole_use(home.root, busy=f"a server is already running in {home.root}"), ExitStack() as cleanup:
         for scratch in home.drafts.iterdir():
             shutil.rmtree(scratch)
         jobs.resume(library)
-        queueing.follow_setting(library)
-        lanes = [Lane(library, priorities) for priorities in LANES if priorities.start < before]
-        manager = Manager(library)
-        watchers = [Watcher(folder, once=once) for folder in watch_folders(home)]
+        transcripts.follow_setting(library)
+        lanes = [Lane(library, priority, one_pass=one_pass) for priority in priorities]
+        dispatcher = Dispatcher(library)
+        watchers = [Watcher(folder, once=one_pass) for folder in watch_folders(home)]
         for stop in [one.stop for one in lanes] + [one.stop for one in watchers]:
             cleanup.callback(stop)
 
@@ -74,7 +76,7 @@ def _working(library: Library, *, once: bool, before: int = LANES[-1].stop) -> I
             _notice_changes(library, watchers)
             for lane in lanes:
                 lane.tend()
-            manager.tend()
+            dispatcher.tend()
 
         while any(watcher.is_starting for watcher in watchers):
             time.sleep(TICK_S / 10)

@@ -24,7 +24,7 @@ COMMANDS = {
     "feed": ("newscomm_server.commands.feed", "preview a podcast feed or an OPML file"),
     "server": ("newscomm_server.commands.server", "run the library on a workstation"),
     "device": ("newscomm_device.commands", "run, sync or simulate a box"),
-    "demo": ("newscomm_server.commands.demo", "try a server and a simulated box together"),
+    "demo": ("newscomm_server.demo.command", "try a server and a simulated box together"),
 }
 
 Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

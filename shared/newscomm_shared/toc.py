@@ -66,17 +66,6 @@ class Entry:
     def is_news(self) -> bool:
         return self.kind == NEWS
 
-    @property
-    def structure_key(self) -> object:
-        """Changes when a player must read the structure afresh. A late spoken title does not change it."""
-        return (
-            self.id,
-            self.files["audio"],
-            self.files["structure"],
-            self.files.get(annotations.ROLE),
-            self.shorten_pauses,
-        )
-
 
 @dataclass(frozen=True, kw_only=True)
 class Toc(Document):
@@ -91,7 +80,7 @@ class Toc(Document):
     notes: tuple[str, ...] = ()  # The latest of this box's voice notes that the server holds.
     prompts: dict[str, MediaFile] = field(default_factory=dict)
     # What the server knows of these entries, and the highest counter it has seen from this box:
-    # a reflashed or restored card takes up from both.
+    # a reflashed or restored card goes on from both.
     usage: dict[str, Listening] = field(default_factory=dict)
     counter: int = 0
 

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from newscomm_server.audio.synthesis import speak
-from newscomm_server.home import Settings
+from newscomm_server.settings import Settings
 from newscomm_shared.toc import AUDIO_RATE
 from tests.deploy.household import WIFI, Household, changes
 from tests.deploy.machines import eventually

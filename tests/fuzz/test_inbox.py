@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newscomm_server.delivery.boxes import add_box
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.manager.boxes import add_box
-from newscomm_server.manager.outbox import published_toc
-from newscomm_server.manager.rounds import Manager
 from newscomm_server.web.app import create_app
 from newscomm_shared.notes import Note, Notes
 from newscomm_shared.structure import Span
@@ -43,7 +43,7 @@ def test_a_wrong_value_in_an_inbox_leaves_a_readable_toc_and_console(data):
             )
             (inbox / "usage.json").write_bytes(data.draw(changed(usage.to_bytes())))
             (inbox / "notes.json").write_bytes(data.draw(changed(NOTES.to_bytes())))
-            Manager(library).tend()
+            Dispatcher(library).tend()
             assert published_toc(library, "car")
         console = create_app(home).test_client()
         for page in ("/", "/boxes/car", f"/sources/{source_id}", "/recordings/One", "/notes"):

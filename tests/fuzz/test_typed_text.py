@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from newscomm_device.display.screen import plain
 from newscomm_device.settings import Settings, first_settings
-from newscomm_server.home import FIRST_SETTINGS, Home
-from newscomm_server.intake.titles import LONGEST, episode_number, natural_key, title_for
+from newscomm_server.home import Home
+from newscomm_server.settings import FIRST_SETTINGS
+from newscomm_server.titles import LONGEST, episode_number, natural_key, title_for
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.settings import load_settings
 from tests.fuzz.damage import mistyped

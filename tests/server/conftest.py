@@ -4,10 +4,10 @@ import os
 import pytest
 
 from newscomm_server import daemon
+from newscomm_server.delivery.boxes import add_box
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.library.listing import list_files
-from newscomm_server.manager.boxes import add_box
 from newscomm_shared.toc import Toc
 from newscomm_shared.usage import Usage
 

@@ -5,7 +5,8 @@ import time
 
 from newscomm_server.library import media, recordings
 from newscomm_server.library.recordings import Description
-from newscomm_server.library.sources import Source, ensure_source
+from newscomm_server.library.sources import NewSource, ensure_source
+from newscomm_shared.structure import Structure
 from newscomm_shared.toc import MediaFile
 
 
@@ -18,7 +19,7 @@ def _file(library, seed, size):
 
 def stock(library, kind, source, title, *, minutes=60, kb=100, summary=True, published=None):
     """Add a recording, whose id is its title."""
-    source_id = ensure_source(library, Source(f"{kind}/{source}", source, kind))
+    source_id = ensure_source(library, NewSource(f"{kind}/{source}", source, kind))
     count = library.value("SELECT count(*) FROM recordings WHERE source_id = ?", source_id)
     description = Description(source_id=source_id, title=title, name_key=f"{count:06}", track_key=None)
     recordings.add_recording(
@@ -32,3 +33,7 @@ def stock(library, kind, source, title, *, minutes=60, kb=100, summary=True, pub
     )
     library.run("UPDATE recordings SET summary_s = ? WHERE id = ?", minutes * 6 if summary else None, title)
     return source_id
+
+
+def structure_of(library, recording_id):
+    return Structure.load(library.home.media / media.files_of(library, recording_id)["structure"].name)

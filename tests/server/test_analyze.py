@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from newscomm_server.analysis.scoring import read_rttm
 from newscomm_shared.cli import main
 from newscomm_shared.toc import AUDIO_RATE
+from tests.server.analysis.programmes import read_rttm
 from tests.server.audio.sounds import samples_of, save
 
 

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 import soundfile
 
-from newscomm_server.manager.announce import announcement
+from newscomm_server.delivery.announce import announcement
 from newscomm_shared.prompts import PROMPTS
 from tests.running import newscomm, tone
 

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from newscomm_server.manager.boxes import add_box
-from newscomm_server.manager.history import highest_counter
+from newscomm_server.delivery.boxes import add_box
+from newscomm_server.library.history import highest_counter
 
 HEAD = '{"format": "newscomm-usage", "version": 1, "recordings": '
 RUBBISH = {

@@ -8,10 +8,11 @@ import soundfile
 from scipy import signal
 
 from newscomm_server.analysis.prepare import analyze, prepare
-from newscomm_server.analysis.scoring import read_rttm, score
+from newscomm_server.analysis.scoring import score
 from newscomm_server.audio.decode import AudioError
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from newscomm_shared.toc import AUDIO_RATE
+from tests.server.analysis.programmes import read_rttm
 from tests.server.audio.sounds import level_db, samples_of, save, tone
 
 

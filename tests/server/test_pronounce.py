@@ -7,8 +7,8 @@ from benchmarks.voice_cases import VOICES, in_the_car, synthetic
 from newscomm_device.home import Home
 from newscomm_device.voice.meanings import RATE, Intent, Vocabulary
 from newscomm_device.voice.recogniser import Recogniser
-from newscomm_server.manager import pronounce
-from newscomm_server.manager.pronounce import pronunciations
+from newscomm_server.delivery.announce import pronunciations
+from newscomm_server.words import pronounce
 from newscomm_shared.cli import main
 from tests.device.boxes import device, simulate
 
@@ -42,9 +42,9 @@ def test_a_known_name_starts_no_program(server, monkeypatch):
 
 def test_a_failure_is_logged_and_tried_again(server, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr(pronounce, "_ESPEAK", "raise SystemExit('no eSpeak')")
+        patch.setattr(pronounce, "_ESPEAK", "no_espeak")
         assert pronunciations(server.library, ["Radio 4"]) == {}
-    assert "no eSpeak" in caplog.text
+    assert "No module named no_espeak" in caplog.text
     assert "Radio 4" in pronunciations(server.library, ["Radio 4"])
 
 

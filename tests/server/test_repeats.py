@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from newscomm_server.library import media, removal
+from newscomm_server.delivery.preferences import set_box
+from newscomm_server.library import media, removal, repeats
 from newscomm_server.library.sources import set_source
-from newscomm_server.manager.preferences import set_box
-from newscomm_server.repeats import passages
-from newscomm_server.repeats.prints import RATE, levels_of
-from newscomm_server.repeats.stage import take_in
+from newscomm_server.repeats.fingerprint import RATE, levels_of
+from newscomm_server.stages.fingerprint import enter_fingerprint
 from tests.running import json_lines, newscomm
 from tests.server.stock import stock
 
@@ -26,12 +25,12 @@ def babble(seed, seconds, level=0.1):
 def add(server, title, *sounds, kind="podcast"):
     source_id = stock(server.library, kind, "Show", title, minutes=1, kb=1)
     audio = media.files_of(server.library, title)["audio"]
-    take_in(server.library, title, audio, levels_of([np.concatenate(sounds)]), server.home.drafts)
+    enter_fingerprint(server.library, title, audio, levels_of([np.concatenate(sounds)]), server.home.drafts)
     return source_id
 
 
 def found(server, title):
-    return [edge_s for one in passages.passages_of(server.library, title) for edge_s in one[:2]]
+    return [edge_s for one in repeats.passages_of(server.library, title) for edge_s in one[:2]]
 
 
 def test_a_passage_is_found_in_both_recordings_at_another_level(server):
@@ -63,7 +62,7 @@ def test_a_theme_tune_is_listed_once_and_outlives_its_first_episode(server):
         add(server, str(number), babble(number + 1, 2)[number * 103 :], babble(0, 10))
         if number % 2:
             removal.remove(server.library, str(number - 1), "old")
-    names = [one for number in range(25) for one in passages.passages_of(server.library, str(number))]
+    names = [one for number in range(25) for one in repeats.passages_of(server.library, str(number))]
     assert len(names) == 25 and len({one.origin for one in names}) == 1
     for number, one in enumerate(names):  # Its place on the origin's timeline does not drift.
         assert one.shift_s == pytest.approx(number * 103 / RATE, abs=0.05)

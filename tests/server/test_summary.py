@@ -6,9 +6,9 @@ from newscomm_server.analysis.summary import choose_passages
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.splice import splice
 from newscomm_server.library import media, removal
-from newscomm_server.work import summarize
-from newscomm_server.work.jobs import Job
-from newscomm_server.work.worker import Task
+from newscomm_server.library.jobs import Job, Stage
+from newscomm_server.stages import summarize
+from newscomm_server.stages.workers.task import Task
 from newscomm_shared.jumps import COARSE, landings_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import AUDIO_RATE
@@ -68,14 +68,14 @@ def test_the_server_keeps_a_summary_out_of_the_toc_and_drops_it_on_a_revision(se
 
     tone(path)
     server.scan()
-    assert set(media.files_of(server.library, file.id)) == {"audio", "structure", media.PRINTS}
+    assert set(media.files_of(server.library, file.id)) == {"audio", "structure", media.FINGERPRINT}
     assert server.library.value("SELECT summary_s FROM recordings") is None
 
 
 def test_a_recording_that_is_removed_as_its_summary_is_begun_gets_none(server, tmp_path):
     stock(server.library, "book", "Emma", "One")
     removal.remove(server.library, "One", "hand")
-    summarize.work(Task(server.library, Job(1, "summarize", "One", 1), tmp_path))
+    summarize.work(Task(server.library, Job(1, Stage.SUMMARIZE, "One"), tmp_path))
     assert media.files_of(server.library, "One") == {}
 
 

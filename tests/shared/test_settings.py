@@ -1,6 +1,6 @@
 import pytest
 
-from newscomm_server.home import Settings
+from newscomm_server.settings import Settings
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.settings import load_settings
 

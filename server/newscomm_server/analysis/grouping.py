@@ -1,7 +1,7 @@
 """Group pieces of speech by voice, from the bottom up.
 
-A print is its voice's mean plus noise, whose variance falls with the piece's length. Prints come scaled so
-that this variance is 1 for a piece of weight 1. Thresholds then hold on a telephone as in a studio.
+An embedding is its voice's mean plus noise, whose variance falls with the piece's length. They come
+scaled so that this variance is 1 for a piece of weight 1. Thresholds then hold on a telephone as in a studio.
 """
 
 from collections.abc import Callable
@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newscomm_server.analysis.frames import Indices
 from newscomm_server.analysis.segmenter import Votes
+from newscomm_server.audio.frames import Indices
 from newscomm_server.audio.tape import Floats
 
 CHANCE = 1.5  # Times the noise of two means: what their distance may be by chance.
 VOTE_APART, VOTE_TOGETHER = 0.6, 0.15  # The segmenter misses changes more often than it invents them.
-# One voice differs from take to take. Two like voices that talk with each other must be told apart, but two
+# One voice differs from piece to piece. Two like voices that talk with each other must be told apart, but two
 # that never meet are more likely one.
 STRANGERS, MEETING = 0.5, 6.0
 # Out of an hour of one voice, some passages stand apart by chance, though the segmenter hears no change.
@@ -56,11 +56,11 @@ class Groups(NamedTuple):
     weights: Floats
 
 
-def groups_of(labels: Indices, prints: Floats, weights: Floats) -> Groups:
+def groups_of(labels: Indices, embeddings: Floats, weights: Floats) -> Groups:
     labels = np.unique(labels, return_inverse=True)[1]
     members = (labels == np.arange(labels.max() + 1)[:, None]) * weights
     totals = members.sum(axis=1)
-    return Groups(labels, members @ prints / totals[:, None], totals)
+    return Groups(labels, members @ embeddings / totals[:, None], totals)
 
 
 def merge(groups: Groups, votes: Votes, cost: Callable[[Pairs], np.ndarray], limit: float) -> Indices:

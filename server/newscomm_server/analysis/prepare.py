@@ -1,8 +1,10 @@
 """All the work on one recording: decode, level, analyse, encode."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +13,12 @@ from typing import Literal, TypeVar
 import soxr
 from threadpoolctl import threadpool_limits
 
-from newscomm_server.analysis import fast, frames, networks
+from newscomm_server.analysis import networks
+from newscomm_server.analysis import turns as usual_method
 from newscomm_server.analysis.salience import grade_points
 from newscomm_server.analysis.silences import find_silences
 from newscomm_server.analysis.speech import voice_band_db
+from newscomm_server.audio import frames
 from newscomm_server.audio.decode import AudioError, decode, read_chapters
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.level import Levelled
@@ -35,15 +39,16 @@ def prepare(
     """Write a file's sound to `opus`, levelled, and return its structure on the same timeline.
 
     Every core is used unless `threads` says otherwise. `progress` is called on the caller's thread with
-    the share done; if it raises, the work stops. On any failure `opus` may be left incomplete.
+    the share done. While it blocks the work waits, and if it raises the work stops.
+    On any failure `opus` may be left incomplete.
     """
     with _opened(path, threads, progress) as (sound, work):
         if sound.silent:
             raise AudioError("silent from start to end")
-        encoding = work.pool.submit(write_opus, sound.blocks(), opus)
+        encoding = work.pool.submit(write_opus, work.paced(sound.blocks()), opus)
         structure = _structure(path, sound, work)
-        encoding.result()
-        work.progress(1.0)
+        work.result(encoding)
+        work.report(1.0)
         return structure
 
 
@@ -59,18 +64,44 @@ class _Work:
     """Shares out the steps of the analysis among threads, and tells how far they are."""
 
     def __init__(self, pool: Executor, progress: Progress) -> None:
-        self.pool, self.progress, self._done = pool, progress, _DECODING
+        self.pool, self._progress, self._reporting = pool, progress, threading.Lock()
+        self._shared_out = self._done = _DECODING
 
     def stage(self, share: float) -> networks.Spread:
-        start, span = self._done, share * (0.99 - _DECODING)
-        self._done += span
+        start, span = self._shared_out, share * (0.99 - _DECODING)
+        self._shared_out += span
 
         def spread(work: Callable[[_Job], _Result], jobs: Sequence[_Job], /) -> Iterator[_Result]:
-            for count, result in enumerate(self.pool.map(work, jobs)):
-                self.progress(start + span * count / len(jobs))
+            def in_turn(job: _Job) -> _Result:
+                self._wait_for_report()
+                return work(job)
+
+            futures = deque(self.pool.submit(in_turn, job) for job in jobs)
+            for count in range(len(jobs)):
+                result = self.result(futures.popleft())
+                self.report(start + span * count / len(jobs))
                 yield result
 
         return spread
+
+    def paced(self, items: Iterable[_Job]) -> Iterator[_Job]:
+        for item in items:
+            self._wait_for_report()
+            yield item
+
+    def result(self, future: Future[_Result]) -> _Result:
+        while not wait([future], timeout=1).done:
+            self.report(self._done)
+        return future.result()
+
+    def report(self, done: float) -> None:
+        self._done = done
+        with self._reporting:
+            self._progress(done)
+
+    def _wait_for_report(self) -> None:
+        with self._reporting:
+            pass
 
 
 @contextmanager
@@ -98,7 +129,7 @@ def _structure(path: Path, sound: Levelled, work: _Work, method: Method = "fast"
 
 def analyze_tape(
     tape: Tape,
-    stage: Callable[[float], networks.Spread],
+    stage: Callable[[float], networks.Spread] = lambda share: map,
     chapters: tuple[Chapter, ...] = (),
     method: Method = "fast",
 ) -> Structure:
@@ -107,7 +138,7 @@ def analyze_tape(
         from newscomm_server.analysis.vowel_net import find_pauses_and_turns
     else:
         networks.load()
-        find_pauses_and_turns = fast.find_pauses_and_turns
+        find_pauses_and_turns = usual_method.find_pauses_and_turns
     loudness_db = voice_band_db(tape)
     pauses, turns = find_pauses_and_turns(tape, loudness_db, stage)
     return Structure(

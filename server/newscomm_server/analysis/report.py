@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 
-from newscomm_server.intake.titles import plain_text
+from newscomm_server.titles import plain_text
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from newscomm_shared.structure import Structure, Turn, holding_the_floor
 from newscomm_shared.times import clock

@@ -8,8 +8,8 @@ from math import ceil
 import numpy as np
 from scipy import ndimage
 
-from newscomm_server.analysis.frames import FRAMES_PER_S, seconds
 from newscomm_server.analysis.stories import PRESENTER, Onset, find_stories
+from newscomm_server.audio.frames import FRAMES_PER_S, seconds
 from newscomm_server.audio.tape import Floats
 from newscomm_shared.jumps import COARSE, FINE
 from newscomm_shared.structure import Chapter, Point, Span, Turn
@@ -129,7 +129,7 @@ class _Places:
         return self._next_s(time_s) or time_s
 
     def chapter_s(self, mark_s: float) -> float:
-        """Marks are often put before a sting, or typed to the second."""
+        """Chapters are often put before a sting, or typed to the second."""
         next_s = None if self._is_speech(mark_s) else self._next_s(mark_s)
         if next_s and self._grades[next_s] >= FINE.threshold:
             return next_s

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from newscomm_server.analysis.frames import FRAMES_PER_S
+from newscomm_server.audio.frames import FRAMES_PER_S
 from newscomm_shared.errors import FormatError
 from newscomm_shared.structure import Turn
 from newscomm_shared.times import parse_clock
@@ -73,14 +73,6 @@ class StoryScore:
     def elsewhere(self) -> int:
         return self.landings - self.found
 
-    @property
-    def found_rate(self) -> float:
-        return self.found / self.stories if self.stories else 1.0
-
-    @property
-    def elsewhere_rate(self) -> float:
-        return self.elsewhere / self.landings if self.landings else 0.0
-
 
 def score_stories(starts_s: Iterable[float], landings_s: Iterable[float]) -> StoryScore:
     """Score against every story's start, the first included.
@@ -135,11 +127,6 @@ def _frames_right(truth: Sequence[Turn], found: Sequence[Turn]) -> tuple[int, in
 
 def _frames(turn: Turn) -> tuple[int, int]:
     return round(turn.start_s * FRAMES_PER_S), round(turn.end_s * FRAMES_PER_S)
-
-
-def read_rttm(text: str) -> list[Turn]:
-    """Read the RTTM of one recording."""
-    return [turn for turns in read_rttm_by_name(text).values() for turn in turns]
 
 
 def read_rttm_by_name(text: str) -> dict[str, list[Turn]]:

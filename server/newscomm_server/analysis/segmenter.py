@@ -10,7 +10,7 @@ from scipy import fft
 
 from newscomm_server import models
 from newscomm_server.analysis import networks
-from newscomm_server.analysis.frames import HOP, RATE, Spans, unit
+from newscomm_server.audio.frames import HOP, RATE, Spans, unit
 from newscomm_server.audio.tape import Floats, Tape
 
 WINDOW = 10 * RATE

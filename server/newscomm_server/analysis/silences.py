@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import ndimage
 
-from newscomm_server.analysis.frames import FRAMES_PER_S, runs, seconds
+from newscomm_server.audio.frames import FRAMES_PER_S, runs, seconds
 from newscomm_server.audio.tape import Floats
 from newscomm_shared.structure import Span
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import signal
 
-from newscomm_server.analysis.frames import Indices, Spans
 from newscomm_server.analysis.grouping import Groups, Pairs, apartness, groups_of, merge, ward
 from newscomm_server.analysis.segmenter import Votes
+from newscomm_server.audio.frames import Indices, Spans
 from newscomm_server.audio.tape import Floats
 
 POSSIBLE, LIKELY = 0.2, 0.3  # Of the segmenter's change score.
@@ -52,14 +52,14 @@ def cut_pieces(phrases: Spans, change: Floats, activity: Floats) -> Spans:
     return np.array(pieces, np.intp).reshape(-1, 2)
 
 
-def label_pieces(pieces: Spans, prints: Floats, change: Floats, votes: Votes) -> Indices:
+def label_pieces(pieces: Spans, embeddings: Floats, change: Floats, votes: Votes) -> Indices:
     """Return each piece's speaker, numbered from 0 in order of appearance."""
     labels = np.zeros(len(pieces), np.intp)
     if len(pieces) < 2:
         return labels
     weights = ((pieces[:, 1] - pieces[:, 0]) / UNIT_FRAMES).astype(np.float32)
     scores = _scores_before(pieces, change)
-    prints = prints / np.float32(_noise(prints, weights, scores) ** 0.5)
+    embeddings = embeddings / np.float32(_noise(embeddings, weights, scores) ** 0.5)
     costs = np.interp(scores, [0, POSSIBLE, LIKELY, 1], [SWITCH_COST, SWITCH_COST / 2, 0, -SWITCH_REWARD])
     costs[1:] += MID_PHRASE_COST * (pieces[1:, 0] == pieces[:-1, 1]) * (1 - scores[1:])
     phrases = np.cumsum(np.append(False, pieces[1:, 0] > pieces[:-1, 1]) | (scores > POSSIBLE))
@@ -69,7 +69,7 @@ def label_pieces(pieces: Spans, prints: Floats, change: Floats, votes: Votes) ->
         wide = slice(max(start - _MARGIN, 0), stop + _MARGIN)
         inside = (votes.first >= wide.start) & (votes.second < wide.stop)
         local = Votes(votes.first[inside] - wide.start, votes.second[inside] - wide.start, votes.same[inside])
-        voices = _find_voices(phrases[wide], prints[wide], weights[wide], costs[wide], local)
+        voices = _find_voices(phrases[wide], embeddings[wide], weights[wide], costs[wide], local)
         labels[start:stop] = known.name(voices)[start - wide.start : stop - wide.start]
     _, firsts, labels = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[labels]
@@ -82,25 +82,31 @@ def _scores_before(pieces: Spans, change: Floats) -> Floats:
     return np.array([0, *(change[a : b + 1].max() for a, b in zip(firsts, lasts, strict=True))], np.float32)
 
 
-def _noise(prints: Floats, weights: Floats, scores: Floats) -> float:
-    """Return how much one voice's prints scatter in this recording, from neighbours that seem one voice."""
-    variances = (np.diff(prints, axis=0) ** 2).sum(axis=1) / (1 / weights[1:] + 1 / weights[:-1])
+def _noise(embeddings: Floats, weights: Floats, scores: Floats) -> float:
+    """Return how much one voice's embeddings scatter here, from neighbours that seem one voice."""
+    variances = (np.diff(embeddings, axis=0) ** 2).sum(axis=1) / (1 / weights[1:] + 1 / weights[:-1])
     measured = np.median(np.append(variances[scores[1:] < POSSIBLE], [USUAL_NOISE] * 3))
     return max(float(measured), USUAL_NOISE / 2)  # A synthetic or looped voice hardly scatters at all.
 
 
-def _find_voices(labels: Indices, prints: Floats, weights: Floats, costs: np.ndarray, votes: Votes) -> Groups:
+def _find_voices(
+    labels: Indices, embeddings: Floats, weights: Floats, costs: np.ndarray, votes: Votes
+) -> Groups:
     for cost, limit in ROUNDS:
-        groups = groups_of(merge(groups_of(labels, prints, weights), votes, cost, limit), prints, weights)
-        labels = _likeliest(_fit(groups, prints, weights), costs)
-    return groups_of(labels, prints, weights)
+        groups = groups_of(
+            merge(groups_of(labels, embeddings, weights), votes, cost, limit), embeddings, weights
+        )
+        labels = _likeliest(_fit(groups, embeddings, weights), costs)
+    return groups_of(labels, embeddings, weights)
 
 
-def _fit(groups: Groups, prints: Floats, weights: Floats) -> np.ndarray:
+def _fit(groups: Groups, embeddings: Floats, weights: Floats) -> np.ndarray:
     """Return how well each piece fits each voice. Its own group is judged without it."""
-    distance = (prints**2).sum(axis=1)[:, None] + (groups.means**2).sum(axis=1) - 2 * prints @ groups.means.T
-    others = np.tile(groups.weights, (len(prints), 1))
-    own = np.arange(len(prints)), groups.labels
+    distance = (
+        (embeddings**2).sum(axis=1)[:, None] + (groups.means**2).sum(axis=1) - 2 * embeddings @ groups.means.T
+    )
+    others = np.tile(groups.weights, (len(embeddings), 1))
+    own = np.arange(len(embeddings)), groups.labels
     others[own] -= weights
     left_out = distance[own] * (1 + weights / others[own].clip(0.1)) ** 2
     distance[own] = np.where(others[own] > 0.1, left_out, 1.5 / weights + 3)

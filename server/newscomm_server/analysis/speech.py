@@ -6,7 +6,7 @@ from scipy import fft, ndimage, signal
 
 from newscomm_server import models
 from newscomm_server.analysis import networks
-from newscomm_server.analysis.frames import HOP, Spans, runs
+from newscomm_server.audio.frames import HOP, Spans, runs
 from newscomm_server.audio.tape import Floats, Tape
 
 SHORTEST_PAUSE = 15  # Frames. Shorter gaps are stop consonants.

@@ -13,8 +13,8 @@ import torch
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from newscomm_server.analysis.frames import Indices, Spans, gaps, runs
 from newscomm_server.analysis.networks import Spread
+from newscomm_server.audio.frames import Indices, Spans, gaps, runs
 from newscomm_server.audio.tape import Floats, Tape
 from newscomm_shared.structure import Span, Turn
 
@@ -102,8 +102,8 @@ def _index_speakers(bands: Floats, vowels: Indices, sentences: Spans, spread: Sp
         kept = left[owners]
         owners_left = (np.cumsum(left) - 1)[owners[kept]]
         starts = np.cumsum(lengths[left]) - lengths[left]
-        opening = (starts[owners_left] + into_sentence[kept]) * _HOP_S < _FIRST_S
-        found = _find_speaker(bands[kept], owners_left, opening, lengths[left] * _HOP_S, random)
+        at_first = (starts[owners_left] + into_sentence[kept]) * _HOP_S < _FIRST_S
+        found = _find_speaker(bands[kept], owners_left, at_first, lengths[left] * _HOP_S, random)
         taken = np.flatnonzero(left)[found]
         speakers[taken], left[taken] = speaker, False
 
@@ -116,7 +116,7 @@ def _index_speakers(bands: Floats, vowels: Indices, sentences: Spans, spread: Sp
 def _find_speaker(
     bands: Floats,
     owners: Indices,
-    opening: Flags,
+    at_first: Flags,
     lengths_s: NDArray[np.float64],
     random: np.random.Generator,
 ) -> Flags:
@@ -125,9 +125,9 @@ def _find_speaker(
     def majority(tags: Flags) -> Flags:
         return np.bincount(owners, 2 * tags - 1, len(lengths_s)) > 0
 
-    found = majority(opening)
+    found = majority(at_first)
     found[0] = True  # Something must go, or the search would never end.
-    positive = opening | found[owners]
+    positive = at_first | found[owners]
     net = _Net(random)
     for _ in range(_MOST_ROUNDS):
         rest = np.flatnonzero(~positive)

@@ -53,9 +53,9 @@ def read_chapters(path: Path, duration_s: float) -> tuple[Chapter, ...]:
     """Return the publisher's chapters, less those that are empty or start past the end."""
     with _open(path) as container:
         titles = {
-            round(float(mark["start"] * mark["time_base"]), 3): _title(mark["metadata"])
-            for mark in container.chapters()
-            if mark["time_base"] and mark["end"] != mark["start"]
+            round(float(chapter["start"] * chapter["time_base"]), 3): _title(chapter["metadata"])
+            for chapter in container.chapters()
+            if chapter["time_base"] and chapter["end"] != chapter["start"]
         }
     return tuple(Chapter(start_s, titles[start_s]) for start_s in sorted(titles) if 0 <= start_s < duration_s)
 

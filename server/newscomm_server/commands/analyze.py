@@ -70,7 +70,7 @@ def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, St
     from newscomm_server.analysis.prepare import analyze
     from newscomm_server.audio.decode import read_tags
     from newscomm_server.commands.progress import progress_bar
-    from newscomm_server.intake.titles import title_for
+    from newscomm_server.titles import title_for
 
     title = title_for(path, read_tags(path).title)
     with progress_bar(title) as progress:

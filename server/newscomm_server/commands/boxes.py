@@ -3,10 +3,10 @@
 import argparse
 import getpass
 
-from newscomm_server.commands.opening import open_library
-from newscomm_server.manager import boxes
-from newscomm_server.manager.keys import public_keys
-from newscomm_server.manager.outbox import lay_out
+from newscomm_server.commands.connect import open_library
+from newscomm_server.delivery import boxes
+from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.ssh_keys import public_keys
 from newscomm_shared.cli import Subcommands, add_command
 from newscomm_shared.errors import NewsCommError
 
@@ -23,12 +23,12 @@ def add_box(args: argparse.Namespace) -> None:
     """make the exchange folder of a box, or give a box new keys"""
     if (args.read_key is None) != (args.write_key is None):
         raise NewsCommError("give both --read-key and --write-key; `newscomm device init` prints them")
-    keys = None if args.read_key is None else public_keys(args.read_key, args.write_key)
+    ssh_keys = None if args.read_key is None else public_keys(args.read_key, args.write_key)
     with open_library(args) as library:
-        folder = boxes.add_box(library, args.name, keys)
+        folder = boxes.add_box(library, args.name, ssh_keys)
         lay_out(library, args.name)
     print(f"Box {args.name} syncs with {folder}")
-    if keys:
+    if ssh_keys:
         file = str(library.home.authorized_keys).replace("%", "%%")
         print("Once for all boxes, end /etc/ssh/sshd_config with these lines and reload sshd:")
         print(f'Match User {getpass.getuser()}\n    AuthorizedKeysFile .ssh/authorized_keys "{file}"')

@@ -1,27 +1,26 @@
 """`newscomm server ...`: the admin's choices about sources, boxes and single recordings."""
 
 import argparse
-import sqlite3
 from typing import get_args
 
-from newscomm_server.commands.opening import open_library
+from newscomm_server.commands.connect import open_library
+from newscomm_server.delivery import preferences
+from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.plan import plan
+from newscomm_server.delivery.status import is_running
 from newscomm_server.library import removal
+from newscomm_server.library.boxes import box_names, favourites_of, find_box
 from newscomm_server.library.database import Library
 from newscomm_server.library.finding import find_recording
 from newscomm_server.library.sources import (
     RepeatRule,
-    SourceKind,
+    Source,
     SummaryRule,
     all_sources,
     find_source,
     set_source,
-    skips_repeats,
 )
-from newscomm_server.manager import preferences
-from newscomm_server.manager.boxes import box_names
-from newscomm_server.manager.outbox import lay_out
-from newscomm_server.manager.plan import plan
-from newscomm_server.manager.status import is_running
+from newscomm_server.settings import SourceKind
 from newscomm_shared.cli import Subcommands, add_command
 from newscomm_shared.times import clock
 
@@ -63,26 +62,26 @@ def _lay_out_all(library: Library) -> None:
 def box(args: argparse.Namespace) -> None:
     """show what a box should hold, and change its favourites, budget, bleeps and interests"""
     with open_library(args) as library:
-        name = preferences.find_box(library, args.name)["name"]
-        favourites = args.favourites and [find_source(library, one)["id"] for one in args.favourites]
+        name = find_box(library, args.name).name
+        favourites = args.favourites and [find_source(library, one).id for one in args.favourites]
         changes = {
-            key: getattr(args, key)
-            for key in ("budget_mb", "hours_ahead", "shared", "bleep_english", "bleep_words", "interests")
+            option: getattr(args, option)
+            for option in ("budget_mb", "hours_ahead", "shared", "bleep_english", "bleep_words", "interests")
         }
         preferences.set_box(library, name, favourites=favourites, **changes)
         lay_out(library, name)
-        row, chosen = preferences.find_box(library, name), plan(library, name)
-        liked = ", ".join(one["name"] for one in preferences.favourites_of(library, name)) or "none"
+        chosen = plan(library, saved := find_box(library, name))
+        liked = ", ".join(one.name for one in favourites_of(library, name)) or "none"
     print(
-        f"{name}: {chosen.size / 1e6:.0f} of {row['budget_mb']} MB, {row['hours_ahead']:g} hours ahead",
+        f"{name}: {chosen.size / 1e6:.0f} of {saved.budget_mb} MB, {saved.hours_ahead:g} hours ahead",
         end="",
     )
-    print(f"{', shared' * row['shared']}. Favourites: {liked}")
-    if chosen.wording.bleeps or chosen.wording.interests:
-        interests = ", ".join(chosen.wording.interests) or "none"
-        print(f"Bleeps {len(chosen.wording.bleeps)} words. Interests: {interests}")
+    print(f"{', shared' * saved.shared}. Favourites: {liked}")
+    if chosen.word_lists.bleeps or chosen.word_lists.interests:
+        interests = ", ".join(chosen.word_lists.interests) or "none"
+        print(f"Bleeps {len(chosen.word_lists.bleeps)} words. Interests: {interests}")
     for pick in chosen.picks.values():
-        title = f"{pick.source['name']}: {pick.standing.row['title']}{' (summary)' * pick.summary}"
+        title = f"{pick.source.name}: {pick.recording.title}{' (summary)' * pick.summary}"
         print(f"{clock(pick.duration_s):>9}  {title}")
 
 
@@ -92,18 +91,19 @@ def sources(args: argparse.Namespace) -> None:
         print("\n".join(map(_settings_of, all_sources(library))) or "There are no sources yet.")
 
 
-def _settings_of(source: sqlite3.Row) -> str:
-    cuts = ", short pauses" * source["shorten_pauses"] + ", skips repeats" * skips_repeats(source)
-    return f"{source['name']}: {source['kind']}, {source['speed']:g}x{cuts}, summaries {source['summaries']}"
+def _settings_of(source: Source) -> str:
+    cuts = ", short pauses" * source.shorten_pauses + ", skips repeats" * source.skips_repeats
+    return f"{source.name}: {source.kind}, {source.speed:g}x{cuts}, summaries {source.summaries}"
 
 
 def source(args: argparse.Namespace) -> None:
     """show or change a source's kind, speed, or rules for summaries and repeats"""
     with open_library(args) as library:
         changes = {
-            key: getattr(args, key) for key in ("kind", "speed", "shorten_pauses", "summaries", "repeats")
+            option: getattr(args, option)
+            for option in ("kind", "speed", "shorten_pauses", "summaries", "repeats")
         }
-        set_source(library, find_source(library, args.name)["id"], **changes)
+        set_source(library, find_source(library, args.name).id, **changes)
         _lay_out_all(library)
         print(_settings_of(find_source(library, args.name)))
 
@@ -112,21 +112,19 @@ def send(args: argparse.Namespace) -> None:
     """put a recording on a box, even if it was heard or does not fit"""
     with open_library(args) as library:
         name, found = (
-            preferences.find_box(library, args.box)["name"],
+            find_box(library, args.box).name,
             find_recording(library, " ".join(args.what)),
         )
         preferences.send(library, name, found)
         lay_out(library, name)
-    when = "once it is prepared again" if found["removed"] else "at its next sync"
-    print(f"{found['title']!r} goes to {name} {when}.")
+    when = "once it is prepared again" if found.removed else "at its next sync"
+    print(f"{found.title!r} goes to {name} {when}.")
 
 
 def remove(args: argparse.Namespace) -> None:
     """take a recording out of the library and off every box; its original stays"""
     with open_library(args) as library:
         found = find_recording(library, " ".join(args.what))
-        removal.remove(library, found["id"], "hand")
+        removal.remove(library, found.id, "hand")
         _lay_out_all(library)
-    print(
-        f"Removed {found['title']!r}. `newscomm server send {found['id']}` brings it back from its original."
-    )
+    print(f"Removed {found.title!r}. `newscomm server send {found.id}` brings it back from its original.")

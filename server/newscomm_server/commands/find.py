@@ -62,10 +62,13 @@ def look(args: argparse.Namespace) -> tuple[list["Occurrence"], float]:
         if examples:
             found += by_example.scan(tape, examples, args.like[0].stem, args.threshold)
         if words:
+            from newscomm_server.analysis.prepare import analyze_tape
             from newscomm_server.words import spotting
 
             with progress_bar(args.file.name) as progress:
-                said = spotting.listen(tape, size=args.model, language=args.language, progress=progress)
+                said = spotting.listen(
+                    tape, analyze_tape(tape), size=args.model, language=args.language, progress=progress
+                )
             found += spotting.spot(sound.on_tape(tape), said, words, inflected=not args.exact)
         return sorted(found), tape.duration_s
 

@@ -2,8 +2,8 @@
 
 import argparse
 
-from newscomm_server.commands.opening import open_library
-from newscomm_server.manager.notes import audio_of, list_notes
+from newscomm_server.commands.connect import open_library
+from newscomm_server.library.notes import audio_of, list_notes
 from newscomm_shared.cli import Subcommands, add_command, print_json
 from newscomm_shared.times import clock
 
@@ -20,8 +20,10 @@ def notes(args: argparse.Namespace) -> None:
             print('No notes yet. On a box with a microphone, press talk and say "take a note".')
         for note in found:
             if args.json:
-                keys = ("id", "box", "source", "title", "position_s", "text")
-                print_json(**{key: note[key] for key in keys}, file=str(audio_of(library, note["id"])))
+                shown = ("id", "box", "source", "title", "position_s", "text")
+                print_json(
+                    **{name: getattr(note, name) for name in shown}, file=str(audio_of(library, note.id))
+                )
             else:
-                place = f", at {clock(note['position_s'])} of {note['title']}" if note["title"] else ""
-                print(f"{note['box']}{place}: {note['text'] or '(no transcript)'}")
+                place = f", at {clock(note.position_s)} of {note.title}" if note.title else ""
+                print(f"{note.box}{place}: {note.text or '(no transcript)'}")

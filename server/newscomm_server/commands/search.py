@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from newscomm_server.commands.opening import open_library
+from newscomm_server.commands.connect import open_library
+from newscomm_server.library import transcripts
 from newscomm_server.library.finding import find_recording
-from newscomm_server.words import queueing, store
-from newscomm_server.words.search import search as search_transcripts
+from newscomm_server.library.search import search as search_transcripts
 from newscomm_server.words.transcript import speaker_name, webvtt
 from newscomm_shared.cli import Subcommands, add_command, print_json
 from newscomm_shared.errors import NewsCommError
@@ -29,7 +29,7 @@ def search(args: argparse.Namespace) -> None:
         raise NewsCommError(f"--limit is {args.limit}; use 1 to 100000")
     wanted = " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in args.words)
     with open_library(args) as library:
-        hits, note = search_transcripts(library, wanted, args.limit + 1), queueing.outstanding(library)
+        hits, caveat = search_transcripts(library, wanted, args.limit + 1), transcripts.outstanding(library)
     previous = None
     for recording_id, source, title, start_s, speaker, parts in hits[: args.limit]:
         text = "".join(parts)
@@ -46,18 +46,18 @@ def search(args: argparse.Namespace) -> None:
         print("No sentence has all of these words.", file=sys.stderr)
     if len(hits) > args.limit:
         print("There are more; raise --limit to see them.", file=sys.stderr)
-    if note:
-        print(note, file=sys.stderr)
+    if caveat:
+        print(caveat, file=sys.stderr)
 
 
 def transcript(args: argparse.Namespace) -> None:
     """show what is said in a recording, and by whom"""
     with open_library(args) as library:
         recording = find_recording(library, " ".join(args.what))
-        if not store.has_transcript(library, recording["id"]):
-            note = "It was removed." if recording["removed"] else queueing.outstanding(library)
-            raise NewsCommError(f"{recording['title']} is not transcribed. {note}")
-        sentences = store.sentences_of(library, recording["id"])
+        if not transcripts.has_transcript(library, recording.id):
+            caveat = "It was removed." if recording.removed else transcripts.outstanding(library)
+            raise NewsCommError(f"{recording.title} is not transcribed. {caveat}")
+        sentences = transcripts.sentences_of(library, recording.id)
     if args.vtt:
         print(webvtt(sentences), end="")
         return

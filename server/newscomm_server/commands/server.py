@@ -1,4 +1,4 @@
-"""`newscomm server ...`: running the server, and asking it what it is doing."""
+"""`newscomm server ...`: running the server, and explaining it what it is doing."""
 
 import argparse
 import signal
@@ -7,10 +7,10 @@ import time
 from dataclasses import asdict
 
 from newscomm_server.commands import boxes, choices, fetch_models, notes, search, subscriptions
-from newscomm_server.commands.opening import open_library
+from newscomm_server.commands.connect import open_library
 from newscomm_server.home import Home
-from newscomm_server.intake.titles import plain_text
 from newscomm_server.library.database import Library
+from newscomm_server.titles import plain_text
 from newscomm_shared.cli import add_command, print_json
 from newscomm_shared.files import typed_path
 from newscomm_shared.times import clock
@@ -27,9 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add_command(commands, name, command, side="server").add_argument(
             "--json", action="store_true", help="print one JSON object a line"
         )
-    asking = add_command(commands, "why", why, side="server")
-    asking.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
-    asking.add_argument("--box", help="ask about this box only")
+    explaining = add_command(commands, "why", why, side="server")
+    explaining.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
+    explaining.add_argument("--box", help="ask about this box only")
     for module in (boxes, choices, notes, search, subscriptions, fetch_models):
         module.add_to(commands)
     add_command(commands, "backup", backup, side="server").add_argument(
@@ -65,30 +65,30 @@ def scan(args: argparse.Namespace) -> None:
 
 def list_(args: argparse.Namespace) -> None:
     """show each file and episode seen, and what became of it"""
-    from newscomm_server.feeds.listing import episodes
-    from newscomm_server.library.listing import list_files
+    from newscomm_server.library.listing import list_episodes, list_files
 
     with open_library(args) as library:
-        files = [*list_files(library), *episodes(library)]
+        files = [*list_files(library), *list_episodes(library)]
     for file in files:
         if args.json:
             print_json(**file._asdict())
         else:
             length = clock(file.duration_s) if file.duration_s else ""
-            note = f" ({file.reason})" if file.reason else ""
-            print(f"{file.state:8}{length:>8}  {file.source}: {file.title}{note}")
+            cause = f" ({file.reason})" if file.reason else ""
+            print(f"{file.state:8}{length:>8}  {file.source}: {file.title}{cause}")
     if not files and not args.json:
         print(f"Nothing yet. Drop audio into {library.home.incoming}")
 
 
 def status(args: argparse.Namespace) -> None:
     """show the queue, each box's last sync and space, and sources gone quiet"""
-    from newscomm_server.manager.status import ago, status
+    from newscomm_server.delivery.status import status
+    from newscomm_shared.times import ago
 
     with open_library(args) as library:
         now, limit_gb = status(library), library.home.settings.library_gb
     if args.json:
-        return print_json(**asdict(now))
+        return print_json(**asdict(now) | {"work": [job._asdict() for job in now.work]})
     print(f"Server: {'running' if now.running else 'not running; start it with `newscomm server run`'}")
     print(f"Library: {now.recordings} recordings, {now.stored_bytes / 1e9:.2f} of {limit_gb:g} GB")
     print(f"Queue: {now.waiting} waiting, {now.failed} failed")
@@ -110,13 +110,12 @@ def status(args: argparse.Namespace) -> None:
 
 def why(args: argparse.Namespace) -> None:
     """say why a recording is, or is not, on each box"""
-    from newscomm_server.manager.boxes import box_names
-    from newscomm_server.manager.preferences import find_box
-    from newscomm_server.manager.why import why
+    from newscomm_server.delivery.why import why
+    from newscomm_server.library.boxes import all_boxes, find_box
 
     with open_library(args) as library:
-        names = [find_box(library, args.box)["name"]] if args.box else box_names(library)
-        print(*why(library, " ".join(args.what), names), sep="\n")
+        asked = [find_box(library, args.box)] if args.box else all_boxes(library)
+        print(*why(library, " ".join(args.what), asked), sep="\n")
 
 
 def backup(args: argparse.Namespace) -> None:

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from newscomm_server.commands.opening import open_library
-from newscomm_server.feeds import listing, subscriptions
-from newscomm_server.library.sources import SourceKind
+from newscomm_server.commands.connect import open_library
+from newscomm_server.feeds import subscriptions
+from newscomm_server.settings import SourceKind
 from newscomm_shared.cli import Subcommands, add_command, print_json
 
 
@@ -41,13 +41,13 @@ def add(args: argparse.Namespace) -> None:
 def list_(args: argparse.Namespace) -> None:
     """show the subscriptions, and any trouble with them"""
     with open_library(args) as library:
-        found = listing.subscriptions(library)
+        found = subscriptions.subscriptions(library)
     for one in found:
         if args.json:
             print_json(**one._asdict())
         else:
-            note = one.trouble or ("" if one.polled else "not fetched yet")
-            print(f"{one.name}: {one.kind}, from {one.host}" + (f" ({note})" if note else ""))
+            remark = one.trouble or ("" if one.polled else "not fetched yet")
+            print(f"{one.name}: {one.kind}, from {one.host}" + (f" ({remark})" if remark else ""))
     if not found and not args.json:
         print("No subscriptions. Try: newscomm server feed add ADDRESS")
 

@@ -37,13 +37,13 @@ def record_into(incoming: Path) -> None:
 
 def _perform(lines: list[str], *, jingles: bool) -> Iterator[Floats]:
     cast = {line[0] for line in lines if line}
-    takes = {
+    readings = {
         role: iter(speak(VOICES[role], [line[3:] for line in lines if line[:1] == role])) for role in cast
     }
     yield _silence(0.3)
     for line in lines:
         if line:
-            yield next(takes[line[0]]) * np.float32(0.5)
+            yield next(readings[line[0]]) * np.float32(0.5)
         else:
             yield _jingle() if jingles else _silence(0.8)
         yield _silence(0.45)

@@ -1,1 +1,1 @@
-"""Podcast feeds: subscribe, poll, download, and take episodes into the library."""
+"""Podcast feeds: subscribe, read them, and choose the episodes to download."""

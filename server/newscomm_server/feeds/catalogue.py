@@ -1,27 +1,39 @@
 """Bring a feed's known episodes up to date, though GUIDs, addresses and dates all change."""
 
 import hashlib
-import json
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from newscomm_server.feeds import order, wanting
+from newscomm_server.feeds import order, selection
 from newscomm_server.feeds.addresses import host_of
 from newscomm_server.feeds.fetch import Fetched
-from newscomm_server.feeds.listing import feed_row
 from newscomm_server.feeds.parse import Episode, Feed
-from newscomm_server.library import recordings
+from newscomm_server.library import episodes, feeds, jobs, recordings
 from newscomm_server.library.database import Library
+from newscomm_server.library.episodes import StoredEpisode
+from newscomm_server.library.feeds import StoredFeed, feed_by_id
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.sources import label_source
+
+NEWS_EVERY_S, OTHERS_EVERY_S = 300, 1800
 
 
-def update(library: Library, feed_id: int, fetched: Fetched) -> None:
-    with library.change():
-        rows = library.rows("SELECT * FROM episodes WHERE feed_id = ? ORDER BY id", feed_id)
-        _describe(library, feed_row(library, feed_id), fetched, rows)
-        if fetched.feed.episodes:  # A feed that is empty for a moment takes nothing away.
-            _record(library, feed_row(library, feed_id), fetched.feed, rows)
+def accept(library: Library, feed_id: int, fetched: Fetched | None) -> None:
+    """Act on a good answer, which is None if the feed is unchanged, and set the next poll."""
+    if fetched:
+        with library.change():
+            known = sorted(episodes.episodes_of(library, feed_id), key=lambda one: one.id)
+            _describe(library, feed_by_id(library, feed_id), fetched, known)
+            if fetched.feed.episodes:  # A feed that is empty for a moment removes nothing.
+                _list(library, feed_by_id(library, feed_id), fetched.feed, known)
+    feed, now = feed_by_id(library, feed_id), time.time()
+    feeds.set_polled(library, feed_id, now)
+    selection.choose(library, feed)
+    # Polls fall due together, so that one worker does them all. Each library has its own moment.
+    every_s = NEWS_EVERY_S if feed.kind == "news" else OTHERS_EVERY_S
+    delay_s = 60 + (int(library.id[:4], 16) - now - 60) % every_s
+    jobs.enqueue(library, Stage.POLL, feed_id, Priority.POLL, rank=feed.kind != "news", delay_s=delay_s)
 
 
 def alias_of(feed_id: int, guid: str, published: float | None) -> str:
@@ -29,77 +41,77 @@ def alias_of(feed_id: int, guid: str, published: float | None) -> str:
     return f"feed/{feed_id}/" + hashlib.sha256(f"{guid} {published}".encode()).hexdigest()[:32]
 
 
-def _describe(library: Library, known: sqlite3.Row, fetched: Fetched, rows: Sequence[sqlite3.Row]) -> None:
-    feed, kind = fetched.feed, known["kind"]
-    dates = [row["published"] for row in rows if row["published"]]
-    if not known["kind_chosen"] and (not rows or len(feed.episodes) == 1) and order.is_bulletins(feed, dates):
+def _describe(library: Library, stored: StoredFeed, fetched: Fetched, known: Sequence[StoredEpisode]) -> None:
+    feed, kind = fetched.feed, stored.kind
+    dates = [one.published for one in known if one.published]
+    if not stored.kind_chosen and (not known or len(feed.episodes) == 1) and order.is_bulletins(feed, dates):
         kind = "news"
     # The name is then left alone, since the admin's commands and the listener's ear rely on it.
-    name = feed.title if feed.title and known["name"] == host_of(known["address"]) else known["name"]
-    library.run("UPDATE sources SET name = ?, kind = ? WHERE id = ?", name, kind, known["source_id"])
-    serial = known["serial"] or feed.serial or (not rows and order.is_bulk_upload(feed.episodes))
-    library.run(
-        "UPDATE feeds SET address = ?, own_host = ?, etag = ?, modified = ?, serial = ? WHERE id = ?",
-        *(fetched.access.address, fetched.access.own_host, fetched.etag, fetched.modified),
-        *(kind == "book" or (kind != "news" and serial), known["id"]),
+    name = feed.title if feed.title and stored.name == host_of(stored.address) else stored.name
+    label_source(library, stored.source_id, name, kind)
+    serial = stored.serial or feed.serial or (not known and order.is_bulk_upload(feed.episodes))
+    answered = stored._replace(
+        address=fetched.access.address,
+        own_host=fetched.access.own_host,
+        etag=fetched.etag,
+        modified=fetched.modified,
+        serial=kind == "book" or (kind != "news" and serial),
     )
+    feeds.save_answer(library, answered)
 
 
-def _record(library: Library, known: sqlite3.Row, feed: Feed, rows: Sequence[sqlite3.Row]) -> None:
-    episodes = list({(one.guid, one.address): one for one in reversed(feed.episodes)}.values())[::-1]
-    dated = known["kind"] == "news" or (len(episodes) == 1 and not known["serial"])
-    matches, now = _match(episodes, rows, dated=dated), time.time()
+def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[StoredEpisode]) -> None:
+    listed = list({(one.guid, one.address): one for one in reversed(feed.episodes)}.values())[::-1]
+    dated = stored.kind == "news" or (len(listed) == 1 and not stored.serial)
+    matches, now = _match(listed, known, dated=dated), time.time()
     # A date in the future would make an episode the latest for ever.
-    seen = [matches[place]["seen"] if place in matches else now for place in range(len(episodes))]
-    dates = [min(one.published or first, first + 86400) for one, first in zip(episodes, seen, strict=True)]
-    keys = order.name_keys(episodes, dates, serial=known["serial"])
-    guids = Counter(episode.guid for episode in episodes)
-    library.run("UPDATE episodes SET listed = 0 WHERE feed_id = ?", known["id"])
-    for place, episode in enumerate(episodes):
-        row, alias = matches.get(place), alias_of(known["id"], episode.guid, episode.published)
-        taken = recordings.known_as(library, alias) if guids[episode.guid] == 1 else None
-        library.run(
-            """INSERT INTO episodes (id, feed_id, guid, address, title, published, seen, name_key, chapters,
-                chapters_address, recording_id)
-            VALUES (:id, :feed_id, :guid, :address, :title, :published, :now, :name_key, :chapters,
-                :chapters_address, :taken)
-            ON CONFLICT (id) DO UPDATE SET guid = :guid, address = :address, title = :title,
-                published = :published, name_key = :name_key, chapters = :chapters,
-                chapters_address = :chapters_address, listed = 1""",
-            **{**vars(episode), "chapters": json.dumps(episode.chapters)},
-            id=row and row["id"],
-            feed_id=known["id"],
-            name_key=keys[place],
-            now=now,
-            taken=taken,
+    seen = [matches[place].seen if place in matches else now for place in range(len(listed))]
+    dates = [min(one.published or first, first + 86400) for one, first in zip(listed, seen, strict=True)]
+    name_keys = order.name_keys(listed, dates, serial=stored.serial)
+    guids = Counter(episode.guid for episode in listed)
+    episodes.unlist_all(library, stored.id)
+    for place, episode in enumerate(listed):
+        was, alias = matches.get(place), alias_of(stored.id, episode.guid, episode.published)
+        now_is = StoredEpisode(
+            id=was.id if was else 0,
+            feed_id=stored.id,
+            guid=episode.guid,
+            address=episode.address,
+            title=episode.title,
+            published=episode.published,
+            seen=now,
+            name_key=name_keys[place],
+            chapters=list(episode.chapters),
+            chapters_address=episode.chapters_address,
+            recording_id=recordings.known_as(library, alias) if guids[episode.guid] == 1 else None,
         )
-        if row and row["recording_id"] and known["serial"] and row["name_key"] != keys[place]:
-            query = "UPDATE recordings SET name_key = ? WHERE id = ? AND source_id = ?"
-            library.run(query, keys[place], row["recording_id"], known["source_id"])
-        if row and row["wanted"] and _path(row["address"]) != _path(episode.address):
-            wanting.retry(library, known, row["id"])
-    recordings.put_in_order(library, known["source_id"])
+        episodes.save_listed(library, now_is)
+        if was and was.recording_id and stored.serial and was.name_key != now_is.name_key:
+            recordings.set_name_key(library, was.recording_id, stored.source_id, now_is.name_key)
+        if was and was.wanted and _path(was.address) != _path(episode.address):
+            selection.retry(library, stored, was.id)
+    recordings.put_in_order(library, stored.source_id)
 
 
 def _match(
-    episodes: Sequence[Episode], rows: Sequence[sqlite3.Row], *, dated: bool
-) -> dict[int, sqlite3.Row]:
-    """Pair places in the feed with known rows, by the surest mark that no two episodes share."""
-    theirs = [_marks(one.guid, one.address, one.title, one.published, dated) for one in episodes]
-    ours = [_marks(row["guid"], row["address"], row["title"], row["published"], dated) for row in rows]
-    matches: dict[int, sqlite3.Row] = {}
+    listed: Sequence[Episode], known: Sequence[StoredEpisode], *, dated: bool
+) -> dict[int, StoredEpisode]:
+    """Pair places in the feed with known episodes, by the surest clue that no two episodes share."""
+    theirs, ours = [_clues(one, dated) for one in listed], [_clues(one, dated) for one in known]
+    matches: dict[int, StoredEpisode] = {}
     for level in range(len(theirs[0])):
-        paired = {row["id"] for row in matches.values()}
-        free = {marks[level]: row for marks, row in zip(ours, rows, strict=True) if row["id"] not in paired}
-        counts = Counter(marks[level] for marks in theirs)
-        for place, mark in enumerate(marks[level] for marks in theirs):
-            if mark and place not in matches and mark in free and (counts[mark] == 1 or level == 0):
-                matches[place] = free.pop(mark)
+        paired = {one.id for one in matches.values()}
+        free = {clues[level]: one for clues, one in zip(ours, known, strict=True) if one.id not in paired}
+        counts = Counter(clues[level] for clues in theirs)
+        for place, clue in enumerate(clues[level] for clues in theirs):
+            if clue and place not in matches and clue in free and (counts[clue] == 1 or level == 0):
+                matches[place] = free.pop(clue)
     return matches
 
 
-def _marks(guid: str, address: str, title: str, published: float | None, dated: bool) -> list[Hashable]:
+def _clues(episode: Episode | StoredEpisode, dated: bool) -> list[Hashable]:
     """With `dated`, a new date makes a new episode. Its audio then shows if it is the old one after all."""
+    guid, address, title, published = episode.guid, episode.address, episode.title, episode.published
     date = published if dated else None
     return [
         (guid, address, published),

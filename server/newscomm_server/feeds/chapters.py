@@ -16,11 +16,11 @@ def fetch_chapters(address: str, access: web.Access) -> list[Chapter]:
     """An episode plays without its chapters, so a failure gives none."""
     try:
         with web.get(address, access, {}, limit_s=LIMIT_S) as answer:
-            marks = json.loads(b"".join(answer.chunks(LARGEST_BYTES)))["chapters"][:MOST_CHAPTERS]
+            listed = json.loads(b"".join(answer.chunks(LARGEST_BYTES)))["chapters"][:MOST_CHAPTERS]
         return [
-            Chapter(float(mark["startTime"]), speakable(mark.get("title") or ""))
-            for mark in marks
-            if mark.get("toc", True)
+            Chapter(float(one["startTime"]), speakable(one.get("title") or ""))
+            for one in listed
+            if one.get("toc", True)
         ]
     except FeedError as error:
         log.warning("An episode goes without its chapters: %s", error)

@@ -36,7 +36,7 @@ def name_keys(episodes: Sequence[Episode], dates: Sequence[float], *, serial: bo
     numbers = [[int(one) for one in found[:2]] if all(in_titles) else [] for found in in_titles]
     if serial and is_bulk_upload(episodes):
         dates = [min(dates)] * len(dates)
-    keys, season, number = [""] * len(episodes), 0, 0
+    made, season, number = [""] * len(episodes), 0, 0
     for place in sorted(range(len(episodes)), key=lambda at: (dates[at], numbers[at], ties[at])):
         # A trailer or bonus with no number follows what was published before it.
         episode = episodes[place]
@@ -45,5 +45,5 @@ def name_keys(episodes: Sequence[Episode], dates: Sequence[float], *, serial: bo
         number = number if episode.number is None else episode.number
         date = int(dates[place])
         first = (season, number, date) if serial else (date, season, number)
-        keys[place] = " ".join(f"{part:012}" for part in (*first, *numbers[place], ties[place]))
-    return keys
+        made[place] = " ".join(f"{part:012}" for part in (*first, *numbers[place], ties[place]))
+    return made

@@ -13,7 +13,7 @@ import feedparser
 from feedparser.encodings import convert_to_utf8
 
 from newscomm_server.feeds.addresses import FeedError, resolve
-from newscomm_server.intake.titles import plain_text
+from newscomm_server.titles import plain_text
 from newscomm_shared.structure import Chapter
 from newscomm_shared.times import parse_clock
 
@@ -22,7 +22,7 @@ MOST_CHAPTERS = 1000
 _DOCTYPE = re.compile(rb"(?>\s|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE", re.DOTALL)
 # An entity that only names a character, such as nbsp, cannot multiply.
 _RISKY_ENTITY = re.compile(rb"""<!ENTITY(?!\s+\w+\s+["'](&#\w{1,7};|[^&%"']{0,8})["']\s*>)""")
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _NOT_SOUND = ("image/", "text/", "application/pdf", "application/x-bittorrent")
 
 
@@ -58,7 +58,7 @@ def safe_xml(content: bytes) -> bytes:
     if len(content) > LARGEST_BYTES:
         raise FeedError(f"larger than the limit of {LARGEST_BYTES // 1_000_000} MB")
     # An editor writes a byte order mark and leaves the old declaration, which feedparser would believe.
-    charset = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+    charset = next((name for bom, name in _BOMS.items() if content.startswith(bom)), None)
     headers = {"content-type": f"application/xml; charset={charset}"} if charset else {}
     text: bytes = convert_to_utf8(headers, content, {})
     entity = _RISKY_ENTITY.search(text)
@@ -106,7 +106,7 @@ def _episode(entry: Any, base: str) -> Episode | None:
         return None
     address, _ = min(files, key=lambda file: file[1].startswith("video/"))
     date = entry.get("published_parsed") or ("updated_parsed" in entry and entry["updated_parsed"])
-    marks = _table(entry, "psc_chapters").get("chapters", [])[:MOST_CHAPTERS]
+    chapters = _table(entry, "psc_chapters").get("chapters", [])[:MOST_CHAPTERS]
     return Episode(
         guid=_text(entry, "id"),
         address=resolve(base, address),
@@ -116,9 +116,9 @@ def _episode(entry: Any, base: str) -> Episode | None:
         season=_number(_text(entry, "itunes_season")),
         number=_number(_text(entry, "itunes_episode")),
         chapters=tuple(
-            Chapter(start_s, speakable(mark.get("title", "")))
-            for mark in marks
-            if (start_s := _seconds(mark.get("start", ""))) is not None
+            Chapter(start_s, speakable(chapter.get("title", "")))
+            for chapter in chapters
+            if (start_s := _seconds(chapter.get("start", ""))) is not None
         ),
         chapters_address=resolve(base, _table(entry, "podcast_chapters").get("url", "")),
     )

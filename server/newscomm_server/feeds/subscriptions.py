@@ -1,21 +1,31 @@
 """What the admin does with feeds, from a command or the console."""
 
-import hashlib
-import sqlite3
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple, get_args
 
-from newscomm_server.feeds import wanting
+from newscomm_server.feeds import selection
 from newscomm_server.feeds.addresses import FeedError, host_of, typed
-from newscomm_server.feeds.listing import Subscription, feed_row, subscribed_rows, subscription_of
-from newscomm_server.intake.titles import plain_text
+from newscomm_server.library import episodes, feeds, jobs
 from newscomm_server.library.database import Library
-from newscomm_server.library.sources import Source, SourceKind, ensure_source, find_source
-from newscomm_server.work import jobs
+from newscomm_server.library.feeds import StoredFeed, feed_by_address, feed_by_id, subscribed_feeds
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.listing import last_failing_episodes
+from newscomm_server.library.sources import NewSource, ensure_source, find_source, label_source
+from newscomm_server.settings import SourceKind
+from newscomm_server.titles import plain_text
 from newscomm_shared.errors import NewsCommError
 
 MOST_FEEDS = 2000
+
+
+class Subscription(NamedTuple):
+    """What the admin may see of a feed: never more of its address than the host."""
+
+    source_id: int
+    name: str
+    kind: str
+    host: str
+    polled: float | None
+    trouble: str | None
 
 
 class Imported(NamedTuple):
@@ -24,13 +34,24 @@ class Imported(NamedTuple):
     refused: list[tuple[str, str]]
 
 
+def subscriptions(library: Library) -> list[Subscription]:
+    return list(map(_shown, subscribed_feeds(library)))
+
+
+def troubles(library: Library) -> list[tuple[str, str]]:
+    """Each troubled source's name and cause: the feed's own, else its last failing episode's."""
+    failing = last_failing_episodes(library)
+    causes = [(feed.name, feed.trouble or failing.get(feed.id)) for feed in subscribed_feeds(library)]
+    return [(name, cause) for name, cause in causes if cause]
+
+
 def subscribe(
     library: Library, address: str, *, kind: SourceKind | None = None, name: str | None = None
 ) -> Subscription:
     """Fetch a feed and queue its first episodes. Subscribing again changes only what is given."""
     # Imported late, so that planning and listing do not load the parser and the HTTP client.
+    from newscomm_server.feeds.catalogue import accept
     from newscomm_server.feeds.fetch import fetch_feed
-    from newscomm_server.feeds.poll import accept
     from newscomm_server.feeds.web import Access
 
     address = typed(address)
@@ -40,27 +61,25 @@ def subscribe(
         raise FeedError(f"not subscribed: {error}") from None
     assert fetched, "only a conditional request finds a feed unchanged"
     with library.change():
-        known = _find(library, address) or _find(library, fetched.access.address)
+        known = feed_by_address(library, address) or feed_by_address(library, fetched.access.address)
         feed_id = _enrol(library, known, address, kind, plain_text(name or ""))
         accept(library, feed_id, fetched)
-    return subscription_of(feed_row(library, feed_id))
+    return _shown(feed_by_id(library, feed_id))
 
 
 def unsubscribe(library: Library, name: str) -> str:
     """Stop polling and forget the addresses. Recordings stay. Returns the source's name."""
     source = find_source(library, name)
-    library.run("PRAGMA secure_delete = ON")
     with library.change():
-        feed_id = library.value("SELECT id FROM feeds WHERE source_id = ? AND address NOT NULL", source["id"])
-        if not feed_id:
-            raise NewsCommError(f"{source['name']} is not a subscription")
-        jobs.cancel(library, jobs.POLL, feed_id)
-        for (episode_id,) in library.rows("SELECT id FROM episodes WHERE feed_id = ? AND wanted", feed_id):
-            wanting.unwant(library, episode_id)
-        library.run("DELETE FROM episodes WHERE feed_id = ? AND recording_id IS NULL", feed_id)
-        library.run("UPDATE episodes SET address = '', chapters_address = '' WHERE feed_id = ?", feed_id)
-        library.run("UPDATE feeds SET address = NULL, etag = NULL, modified = NULL WHERE id = ?", feed_id)
-    return str(source["name"])
+        feed = next((one for one in subscribed_feeds(library) if one.source_id == source.id), None)
+        if not feed:
+            raise NewsCommError(f"{source.name} is not a subscription")
+        jobs.cancel(library, Stage.POLL, feed.id)
+        for episode in episodes.episodes_of(library, feed.id):
+            if episode.wanted:
+                selection.unwant(library, episode.id)
+        feeds.forget_addresses(library, feed.id)
+    return source.name
 
 
 def import_opml(library: Library, content: bytes) -> Imported:
@@ -77,13 +96,13 @@ def import_opml(library: Library, content: bytes) -> Imported:
             except FeedError as error:
                 result.refused.append((title or f"feed {number}", str(error)))
                 continue
-            known = _find(library, address)
-            if known and known["address"]:
+            known = feed_by_address(library, address)
+            if known and known.address:
                 result.known.append(title or host_of(address))
                 continue
             kind = next((one for one in get_args(SourceKind) if one == named_kind), None)
             feed_id = _enrol(library, known, address, kind, "" if title in given else title)
-            jobs.enqueue(library, jobs.POLL, feed_id, jobs.Priority.POLL, rank=kind != "news")
+            jobs.enqueue(library, Stage.POLL, feed_id, Priority.POLL, rank=kind != "news")
             result.added.append(title or host_of(address))
     return result
 
@@ -93,54 +112,22 @@ def export_opml(library: Library) -> bytes:
     from newscomm_server.feeds.opml import Outline, write_opml
 
     return write_opml(
-        Outline(row["name"], row["address"], row["kind"] if row["kind_chosen"] else None)
-        for row in subscribed_rows(library)
+        Outline(feed.name, feed.address, feed.kind if feed.kind_chosen else None)
+        for feed in subscribed_feeds(library)
     )
 
 
-def fetch_again(library: Library, recording_id: str) -> bool:
-    """Queue the download of a recording whose media was removed. False if no subscription offers it."""
-    with library.transaction():
-        episode = library.row(
-            "SELECT id, feed_id FROM episodes WHERE recording_id = ? AND address != '' ORDER BY listed DESC",
-            recording_id,
-        )
-        if not episode:
-            return False
-        under_way = library.row(
-            "SELECT 1 FROM jobs WHERE stage IN (?, ?) AND subject = ? AND state IN ('waiting', 'working')",
-            *(jobs.DOWNLOAD.name, jobs.TAKE_EPISODE.name, str(episode["id"])),
-        )
-        if not under_way:
-            wanting.want(library, feed_row(library, episode["feed_id"]), episode["id"])
-    return True
-
-
-def _fingerprint(address: str) -> str:
-    return hashlib.sha256(address.partition("://")[2].rstrip("/").encode()).hexdigest()
-
-
-def _find(library: Library, address: str) -> sqlite3.Row | None:
-    query = "SELECT * FROM feeds WHERE fingerprint = ? OR address = ?"
-    return library.row(query, _fingerprint(address), address)
+def _shown(feed: StoredFeed) -> Subscription:
+    return Subscription(
+        feed.source_id, feed.name, feed.kind, host_of(feed.address), feed.polled, feed.trouble
+    )
 
 
 def _enrol(
-    library: Library, known: sqlite3.Row | None, address: str, kind: SourceKind | None, name: str
+    library: Library, known: StoredFeed | None, address: str, kind: SourceKind | None, name: str
 ) -> int:
-    for suffix in ("", "-wal", "-shm"):  # SQLite gives later journals the database's mode.
-        with suppress(FileNotFoundError):
-            Path(f"{library.home.database}{suffix}").chmod(0o600)
-    query = "INSERT INTO feeds (fingerprint) VALUES (?) RETURNING id"
-    feed_id: int = known["id"] if known else library.value(query, _fingerprint(address))
-    source_id = ensure_source(library, Source(f"feed/{feed_id}", host_of(address), "podcast"))
-    library.run(
-        "UPDATE sources SET name = coalesce(?, name), kind = coalesce(?, kind) WHERE id = ?",
-        *(name or None, kind, source_id),
-    )
-    library.run(
-        """UPDATE feeds SET source_id = ?, address = ?, own_host = ?, kind_chosen = kind_chosen OR ?
-        WHERE id = ?""",
-        *(source_id, address, host_of(address), kind is not None, feed_id),
-    )
+    feed_id, host = known.id if known else feeds.add_feed(library, address), host_of(address)
+    source_id = ensure_source(library, NewSource(f"feed/{feed_id}", host, "podcast"))
+    label_source(library, source_id, name or None, kind)
+    feeds.subscribe(library, feed_id, source_id, address, host, kind_chosen=kind is not None)
     return feed_id

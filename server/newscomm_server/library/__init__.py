@@ -1,1 +1,1 @@
-"""The SQLite library and its store of hash-named media."""
+"""Every table, and the store of hash-named media. Other layers ask by name and get typed records."""

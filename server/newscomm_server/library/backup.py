@@ -7,24 +7,24 @@ from pathlib import Path
 
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.library.removal import stored_names
+from newscomm_server.library.media import stored_names
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import move_safely, sole_use
 
-MARK = "BACKUP"
+LABEL = "BACKUP"
 
 
 def back_up(library: Library, folder: Path) -> int:
     """Return the count of media files copied. The last backup stays whole until this one is."""
     home, copy = library.home, Home(folder)
-    in_the_way = folder.exists() and any(folder.iterdir()) and not (folder / MARK).exists()
+    in_the_way = folder.exists() and any(folder.iterdir()) and not (folder / LABEL).exists()
     if in_the_way or folder.resolve().is_relative_to(home.root.resolve()):
         raise NewsCommError(f"{folder} cannot take a backup; name a new or empty folder outside {home.root}")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # The database holds private feeds' addresses.
-    ours = library.value("SELECT id FROM library")
-    if (folder / MARK).exists() and (folder / MARK).read_text().strip() != ours:
+    ours = library.id
+    if (folder / LABEL).exists() and (folder / LABEL).read_text().strip() != ours:
         raise NewsCommError(f"{folder} is the backup of another library; name a new folder")
-    (folder / MARK).write_text(f"{ours}\n")
+    (folder / LABEL).write_text(f"{ours}\n")
     copy.create()
     with sole_use(folder, busy=f"a server is running in {folder}"):
         draft = folder / ".library.new"

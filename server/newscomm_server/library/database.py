@@ -1,16 +1,29 @@
-"""Open the library, bringing its schema up to date."""
+"""Open the library, bringing its schema up to date. Only this package runs SQL."""
 
+import json
+import os
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from enum import Enum
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, get_origin, get_type_hints
 
 from newscomm_server.home import Home
 from newscomm_shared.errors import NewerFormatError, NewsCommError
 from newscomm_shared.files import sole_use
 
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+Record = TypeVar("Record", bound=tuple[Any, ...])
+
+# How a column becomes a field, by the field's type.
+_CONVERTERS: dict[object, Callable[[Any], object]] = {
+    bool: bool,
+    list: json.loads,
+    dict: json.loads,
+    Path: lambda name: Path(os.fsdecode(name)),
+}
 
 
 class Library:
@@ -22,7 +35,6 @@ class Library:
         self.home = home
         self.db = sqlite3.connect(home.database, timeout=60, isolation_level=None)
         self.db.create_function("casefold", 1, str.casefold, deterministic=True)
-        self.db.row_factory = sqlite3.Row
         try:
             self._migrate()
         except sqlite3.DatabaseError as error:
@@ -33,26 +45,19 @@ class Library:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.db.close()
 
-    def run(self, sql: str, *values: object, **named: object) -> sqlite3.Cursor:
-        return self.db.execute(sql, named or values)
+    @property
+    def id(self) -> str:
+        return str(self.value("SELECT id FROM library"))
 
-    def rows(self, sql: str, *values: object, **named: object) -> list[sqlite3.Row]:
-        return self.run(sql, *values, **named).fetchall()
-
-    def row(self, sql: str, *values: object, **named: object) -> sqlite3.Row | None:
-        return next(iter(self.rows(sql, *values, **named)), None)
-
-    def value(self, sql: str, *values: object, **named: object) -> Any:
-        row = self.row(sql, *values, **named)
-        return row[0] if row else None
-
-    def update(self, table: str, key: str, value: object, changes: Mapping[str, object]) -> None:
-        """Set the columns of one row whose new value is not None. The names must not come from a user."""
-        for column, new in changes.items():
-            if new is not None:
-                self.run(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", new, value)
+    @property
+    def revision(self) -> int:
+        """Rises with each change that could alter a box's TOC."""
+        return int(self.value("SELECT revision FROM library"))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -70,6 +75,39 @@ class Library:
             yield
             self.run("UPDATE library SET revision = revision + 1")
 
+    def make_private(self) -> None:
+        for suffix in ("", "-wal", "-shm"):  # SQLite gives later journals the database's mode.
+            with suppress(FileNotFoundError):
+                Path(f"{self.home.database}{suffix}").chmod(0o600)
+
+    # The rest is for this package alone.
+
+    def run(self, sql: str, *values: object, **named: object) -> sqlite3.Cursor:
+        return self.db.execute(sql, named or values)
+
+    def rows(self, sql: str, *values: object, **named: object) -> list[Any]:
+        return self.run(sql, *values, **named).fetchall()
+
+    def column(self, sql: str, *values: object, **named: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, *values, **named)]
+
+    def value(self, sql: str, *values: object, **named: object) -> Any:
+        return next(iter(self.column(sql, *values, **named)), None)
+
+    def records(self, shape: type[Record], sql: str, *values: object, **named: object) -> list[Record]:
+        """The query's columns must be the fields of `shape`, a named tuple, in order."""
+        return list(map(_reader(shape), self.run(sql, *values, **named)))
+
+    def record(self, shape: type[Record], sql: str, *values: object, **named: object) -> Record | None:
+        return next(iter(self.records(shape, sql, *values, **named)), None)
+
+    def update(self, table: str, column: str, value: object, changes: Mapping[str, object]) -> None:
+        """Set the columns of one row whose new value is not None. The names must not come from a user."""
+        for name, new in changes.items():
+            if new is not None:
+                stored = json.dumps(new) if isinstance(new, list | tuple | dict) else new
+                self.run(f"UPDATE {table} SET {name} = ? WHERE {column} = ?", stored, value)
+
     def _migrate(self) -> None:
         if self.value("PRAGMA user_version") == len(MIGRATIONS):
             return
@@ -80,3 +118,25 @@ class Library:
             self.run("PRAGMA journal_mode = WAL")
             for number, script in enumerate(MIGRATIONS[version:], version + 1):
                 self.db.executescript(f"BEGIN; {script.read_text()}; PRAGMA user_version = {number}; COMMIT")
+
+
+def columns(shape: Any, table: str = "") -> str:
+    """Return the select list for a record whose fields are named as its columns."""
+    return ", ".join(f"{table}.{name}".lstrip(".") for name in shape._fields)
+
+
+@cache
+def _reader(shape: Any) -> Callable[[Any], Any]:
+    converters = [
+        (place, convert)
+        for place, hint in enumerate(get_type_hints(shape).values())
+        if (convert := hint if isinstance(hint, type(Enum)) else _CONVERTERS.get(get_origin(hint) or hint))
+    ]
+
+    def read(row: Any) -> Any:
+        fields = list(row)
+        for place, convert in converters:
+            fields[place] = convert(fields[place])
+        return shape._make(fields)
+
+    return read if converters else shape._make

@@ -3,8 +3,28 @@
 import re
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from newscomm_server.library.database import Library
+from newscomm_server.settings import SourceKind
+
+
+class Recording(NamedTuple):
+    id: str
+    arrival: int
+    source_id: int
+    source: str
+    kind: SourceKind
+    title: str
+    duration_s: float
+    summary_s: float | None  # The length of its summary, once it has one.
+    published: float
+    added: float
+    removed: str | None  # Why its media are gone: one of `removal.REASONS`.
+
+
+RECORDINGS = """SELECT r.id, arrival, source_id, s.name, kind, title, duration_s, summary_s, published, added,
+    removed FROM recordings r JOIN sources s ON s.id = source_id"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +37,18 @@ class Description:
     track_key: int | None
 
 
+def recording_by_id(library: Library, recording_id: str | None) -> Recording | None:
+    return library.record(Recording, f"{RECORDINGS} WHERE r.id = ?", recording_id)
+
+
+def recording_by_arrival(library: Library, arrival: int) -> Recording | None:
+    return library.record(Recording, f"{RECORDINGS} WHERE arrival = ?", arrival)
+
+
+def count_playable(library: Library) -> int:
+    return int(library.value("SELECT count(*) FROM recordings WHERE removed IS NULL"))
+
+
 def known_as(library: Library, alias: str) -> str | None:
     recording_id: str | None = library.value("SELECT recording_id FROM aliases WHERE alias = ?", alias)
     return recording_id
@@ -24,6 +56,16 @@ def known_as(library: Library, alias: str) -> str | None:
 
 def add_alias(library: Library, recording_id: str, alias: str) -> None:
     library.run("INSERT OR IGNORE INTO aliases VALUES (?, ?)", alias, recording_id)
+
+
+def drop_alias(library: Library, alias: str) -> None:
+    library.run("DELETE FROM aliases WHERE alias = ?", alias)
+
+
+def latest_alias(library: Library, recording_id: str) -> str | None:
+    query = "SELECT alias FROM aliases WHERE recording_id = ? ORDER BY rowid DESC LIMIT 1"
+    alias: str | None = library.value(query, recording_id)
+    return alias
 
 
 def add_recording(
@@ -56,6 +98,11 @@ def describe(library: Library, recording_id: str, description: Description) -> N
         put_in_order(library, description.source_id)
 
 
+def set_name_key(library: Library, recording_id: str, source_id: int, name_key: str) -> None:
+    query = "UPDATE recordings SET name_key = ? WHERE id = ? AND source_id = ?"
+    library.run(query, name_key, recording_id, source_id)
+
+
 def put_in_order(library: Library, source_id: int) -> None:
     """Number a source's recordings by track tags if those are sound, else by name or by date."""
     kind, origin = library.rows("SELECT kind, origin FROM sources WHERE id = ?", source_id)[0]
@@ -72,14 +119,14 @@ def put_in_order(library: Library, source_id: int) -> None:
     # Episodes are numbered if their names agree up to the first digit.
     numbered = len({re.split(r"(?<=\d)", name, maxsplit=1)[0] for name in (first, last)}) == 1
     if origin.startswith("feed/"):
-        key = "name_key"  # A feed makes this key from what it knows of the order.
+        column = "name_key"  # A feed makes this from what it knows of the order.
     elif tracks == count and _share_a_folder(library, source_id, first):
-        key = "track_key"  # Separate folders may be separate books, each counting its own tracks.
+        column = "track_key"  # Separate folders may be separate books, each counting its own tracks.
     else:
-        key = "name_key" if kind == "book" or numbered else "published"
+        column = "name_key" if kind == "book" or numbered else "published"
     library.run(
         f"""UPDATE recordings SET place = due FROM (
-            SELECT arrival AS one, row_number() OVER (ORDER BY {key}, name_key, arrival) - 1 AS due
+            SELECT arrival AS one, row_number() OVER (ORDER BY {column}, name_key, arrival) - 1 AS due
             FROM recordings WHERE source_id = ?
         ) WHERE arrival = one AND place != due""",
         source_id,
@@ -88,7 +135,7 @@ def put_in_order(library: Library, source_id: int) -> None:
 
 def _share_a_folder(library: Library, source_id: int, name_key: str) -> bool:
     folder = name_key[: name_key.rfind("/") + 1]
-    return not library.row(
+    return not library.value(
         """SELECT 1 FROM recordings WHERE source_id = :source
         AND (substr(name_key, 1, :length) != :folder OR instr(substr(name_key, :length + 1), '/')) LIMIT 1""",
         source=source_id,

@@ -1,63 +1,98 @@
 """Sources, and the admin's choices about each."""
 
-import sqlite3
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
-from newscomm_server.library.database import Library
+from newscomm_server.library.database import Library, columns
 from newscomm_server.library.recordings import put_in_order
+from newscomm_server.settings import SourceKind
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.prompts import SPEEDS
 
-SourceKind = Literal["news", "podcast", "book"]
 SummaryRule = Literal["if-full", "always", "never"]
 RepeatRule = Literal["auto", "skip", "play"]
 
 
-class Source(NamedTuple):
-    origin: str
+class NewSource(NamedTuple):
+    origin: str  # Where its recordings come from, such as news/World Service or feed/3.
     name: str
     kind: SourceKind
 
 
-def ensure_source(library: Library, source: Source) -> int:
+class Source(NamedTuple):
+    id: int
+    origin: str
+    name: str
+    kind: SourceKind
+    speed: float
+    shorten_pauses: bool
+    summaries: SummaryRule
+    repeats: RepeatRule
+
+    @property
+    def skips_repeats(self) -> bool:
+        return self.kind != "book" if self.repeats == "auto" else self.repeats == "skip"
+
+
+class Tally(NamedTuple):
+    id: int
+    name: str
+    kind: SourceKind
+    recordings: int
+    latest: float | None
+
+
+SOURCES = f"SELECT {columns(Source, 's')} FROM sources s"
+
+
+def ensure_source(library: Library, source: NewSource) -> int:
     library.run("INSERT OR IGNORE INTO sources (origin, name, kind) VALUES (?, ?, ?)", *source)
     return int(library.value("SELECT id FROM sources WHERE origin = ?", source.origin))
 
 
-def all_sources(library: Library) -> list[sqlite3.Row]:
-    return library.rows("SELECT * FROM sources ORDER BY name COLLATE NOCASE, id")
+def source_by_id(library: Library, source_id: int) -> Source | None:
+    return library.record(Source, f"{SOURCES} WHERE id = ?", source_id)
 
 
-def sources_with_counts(library: Library) -> list[sqlite3.Row]:
-    return library.rows(
-        """SELECT s.*, count(r.id) AS recordings, max(published) AS latest FROM sources s
+def all_sources(library: Library) -> list[Source]:
+    return library.records(Source, f"{SOURCES} ORDER BY name COLLATE NOCASE, id")
+
+
+def tallies(library: Library) -> list[Tally]:
+    return library.records(
+        Tally,
+        """SELECT s.id, name, kind, count(r.id) AS recordings, max(published) FROM sources s
         LEFT JOIN recordings r ON source_id = s.id AND removed IS NULL GROUP BY s.id
-        HAVING recordings OR origin LIKE 'feed/%' ORDER BY name COLLATE NOCASE"""
+        HAVING recordings OR origin LIKE 'feed/%' ORDER BY name COLLATE NOCASE""",
     )
 
 
-def find_source(library: Library, wanted: str) -> sqlite3.Row:
+def latest_dates(library: Library, source_id: int, count: int) -> list[float]:
+    query = "SELECT published FROM recordings WHERE source_id = ? ORDER BY published DESC LIMIT ?"
+    return library.column(query, source_id, count)
+
+
+def find_source(library: Library, wanted: str) -> Source:
     """Find a source by its name, or by KIND/NAME or #ID where two share one."""
     sources = all_sources(library)
     found = [
         one
         for one in sources
-        if wanted.casefold()
-        in (one["name"].casefold(), f"{one['kind']}/{one['name']}".casefold(), f"#{one['id']}")
+        if wanted.casefold() in (one.name.casefold(), f"{one.kind}/{one.name}".casefold(), f"#{one.id}")
     ]
     if len(found) > 1:
-        choices = " or ".join(f"'#{one['id']}' ({one['kind']})" for one in found)
+        choices = " or ".join(f"'#{one.id}' ({one.kind})" for one in found)
         raise NewsCommError(f"more than one source is called {wanted!r}; say {choices}")
     if not found:
-        near = get_close_matches(wanted, [one["name"] for one in sources], n=1, cutoff=0.4)
+        near = get_close_matches(wanted, [one.name for one in sources], n=1, cutoff=0.4)
         hint = f"did you mean {near[0]!r}?" if near else "`newscomm server sources` lists them"
         raise NewsCommError(f"there is no source {wanted!r}; {hint}")
     return found[0]
 
 
-def skips_repeats(source: sqlite3.Row) -> bool:
-    return bool(source["kind"] != "book" if source["repeats"] == "auto" else source["repeats"] == "skip")
+def label_source(library: Library, source_id: int, name: str | None, kind: SourceKind | None) -> None:
+    """Set what a feed, or its subscriber, calls it."""
+    library.update("sources", "id", source_id, {"name": name, "kind": kind})
 
 
 def set_source(

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from newscomm_server.analysis.frames import runs
+from newscomm_server.audio.frames import runs
 from newscomm_server.audio.tape import Floats
-from newscomm_server.repeats.prints import FRAME_S, KEY_FRAMES, Integers, Levels, decibels
+from newscomm_server.repeats.fingerprint import FRAME_S, HASH_FRAMES, Integers, Levels, decibels
 from newscomm_shared.repeats import SHORTEST_S
 
 AROUND = round(20 / FRAME_S)  # How far past its landmarks a passage is followed.
@@ -32,7 +32,7 @@ class Match(NamedTuple):
 
 
 def same_passages(ours: Levels, theirs: Levels, hits: Integers, ahead: int) -> Iterator[Match]:
-    """Yield the matches around `hits`, our frames whose keys they have about `ahead` frames later.
+    """Yield the matches around `hits`, our frames whose hashes they have about `ahead` frames later.
 
     One frame that differs ends a match, so a changed word over the same music is never inside one.
     """
@@ -40,7 +40,7 @@ def same_passages(ours: Levels, theirs: Levels, hits: Integers, ahead: int) -> I
     hits = hits[(hits >= first) & (hits < stop)]
     if not len(hits):
         return
-    probe = (hits[:: len(hits) // 20 + 1, None] + np.arange(0, KEY_FRAMES, 2)).clip(first, stop - 1).ravel()
+    probe = (hits[:: len(hits) // 20 + 1, None] + np.arange(0, HASH_FRAMES, 2)).clip(first, stop - 1).ravel()
     shifts = ahead + np.arange(-12, 13) / 8
     exact, colour_db = _align(decibels(ours[probe]), _between(theirs, probe + shifts[:, None]), shifts)
     frames = np.arange(max(first, hits[0] - AROUND), min(stop, hits[-1] + AROUND))

@@ -1,19 +1,20 @@
 """Look a fingerprint up among all the others."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from newscomm_server.library.database import Library
 from newscomm_server.repeats.compare import AROUND, Match, same_passages
-from newscomm_server.repeats.prints import Integers, Levels, landmarks
+from newscomm_server.repeats.fingerprint import Integers, Levels, landmarks
 
 LISTED_ONE_IN, ASKED_ONE_IN = 16, 2
-MOST_HOLDERS = 8  # Of one key. Music under ever new words would otherwise list every episode.
+MOST_HOLDERS = 8  # Of one hash. Music under ever new words would otherwise list every episode.
 MOST_COPIES = 3  # Of one passage that are compared. Looped music matches itself at every bar.
 EFFORT = 8  # Frames compared, at most, for each frame of the recording and ten minutes more.
+
+# From hashes to their holders: a place among those asked, a recording's arrival number, and its frame.
+LookUp = Callable[[list[int]], Iterable[tuple[int, int, int]]]
 
 
 class Lead(NamedTuple):
@@ -23,12 +24,12 @@ class Lead(NamedTuple):
 
 
 def find_matches(
-    library: Library, levels: Levels, load: Callable[[int], Levels | None]
+    levels: Levels, look_up: LookUp, load: Callable[[int], Levels | None]
 ) -> list[tuple[int, Match]]:
     """Return each match with the arrival number of the other recording, longest first."""
     found, copies = [], np.zeros(len(levels), int)
     effort = EFFORT * (len(levels) + 30 * AROUND)
-    for arrival, ahead, hits in sorted(_leads(library, levels), key=lambda lead: -len(lead.hits)):
+    for arrival, ahead, hits in sorted(_leads(levels, look_up), key=lambda lead: -len(lead.hits)):
         if copies[hits].min() >= MOST_COPIES or (theirs := load(arrival)) is None:
             continue
         for match in same_passages(levels, theirs, hits, ahead):
@@ -39,18 +40,14 @@ def find_matches(
     return sorted(found, key=lambda each: each[1].start - each[1].stop)
 
 
-def _leads(library: Library, levels: Levels) -> Iterator[Lead]:
-    """Yield each run of keys that another recording has at one distance from ours."""
-    keys, frames = landmarks(levels, ASKED_ONE_IN)
-    frames = frames[np.argsort(keys)]
-    keys, firsts, counts = np.unique(np.sort(keys), return_index=True, return_counts=True)
-    rows = library.rows(
-        "SELECT j.key, arrival, frame FROM json_each(?) j CROSS JOIN landmarks l ON l.key = j.value",
-        json.dumps(keys.tolist()),
-    )
+def _leads(levels: Levels, look_up: LookUp) -> Iterator[Lead]:
+    """Yield each run of hashes that another recording has at one distance from ours."""
+    hashes, frames = landmarks(levels, ASKED_ONE_IN)
+    frames = frames[np.argsort(hashes)]
+    hashes, firsts, counts = np.unique(np.sort(hashes), return_index=True, return_counts=True)
     hits = sorted(
         (arrival, frame - ours, ours)
-        for place, arrival, frame in rows
+        for place, arrival, frame in look_up(hashes.tolist())
         for ours in frames[firsts[place] : firsts[place] + min(counts[place], MOST_HOLDERS)].tolist()
     )
     table = np.array(hits, np.int64).reshape(-1, 3)
@@ -63,17 +60,7 @@ def _leads(library: Library, levels: Levels) -> Iterator[Lead]:
                     yield Lead(int(run[0, 0]), int(np.median(run[:, 1]).round()), run[:, 2])
 
 
-def enter(library: Library, arrival: int, levels: Levels, matches: Iterable[tuple[int, Match]]) -> None:
-    """List a recording. It takes each repeat over from earlier copies, so a theme tune is listed once."""
-    for other, (start, stop, ahead) in matches:
-        query = "DELETE FROM landmarks WHERE arrival = ? AND frame BETWEEN ? AND ?"
-        library.run(query, other, start + ahead, stop + ahead)
-    keys, frames = landmarks(levels, LISTED_ONE_IN)
-    library.db.executemany(
-        f"""INSERT OR IGNORE INTO landmarks SELECT :key, {arrival:d}, :frame
-        WHERE (SELECT count(*) FROM landmarks WHERE key = :key) < {MOST_HOLDERS}""",
-        (
-            {"key": key, "frame": frame}
-            for key, frame in sorted(zip(keys.tolist(), frames.tolist(), strict=True))
-        ),
-    )
+def to_list(levels: Levels) -> list[tuple[int, int]]:
+    """Return the hashes under which a recording is to be found, each with its frame."""
+    hashes, frames = landmarks(levels, LISTED_ONE_IN)
+    return list(zip(hashes.tolist(), frames.tolist(), strict=True))

@@ -3,10 +3,10 @@
 from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from newscomm_server.feeds import listing, subscriptions
-from newscomm_server.intake.folders import KINDS
-from newscomm_server.library.sources import SourceKind
-from newscomm_server.web.asking import choice, done, library
+from newscomm_server.feeds import subscriptions
+from newscomm_server.folders.layout import KINDS
+from newscomm_server.settings import SourceKind
+from newscomm_server.web.helpers import choice, done, library
 from newscomm_server.web.uploads import LARGEST_BYTES, save_upload
 
 pages = Blueprint("adding", __name__)
@@ -15,18 +15,18 @@ LARGEST_OPML_BYTES = 10**7
 
 @pages.get("/add")
 def show() -> str:
-    shelves = (library().home.incoming / shelf for shelf in KINDS)
-    names = {path.name for shelf in shelves for path in shelf.glob("[!.]*/")}
+    parents = (library().home.incoming / folder for folder in KINDS)
+    names = {path.name for parent in parents for path in parent.glob("[!.]*/")}
     folders = sorted(name for name in names if name.isprintable())
     return render_template(
-        "add.html", folders=folders, feeds=listing.subscriptions(library()), largest=LARGEST_BYTES
+        "add.html", folders=folders, feeds=subscriptions.subscriptions(library()), largest=LARGEST_BYTES
     )
 
 
 @pages.put("/upload")
 def upload() -> ResponseReturnValue:
-    shelf, source, name = (request.args.get(key, "").strip() for key in ("shelf", "source", "name"))
-    return {"name": save_upload(library().home, shelf, source, name, request.stream).name}, 201
+    folder, source, name = (request.args.get(field, "").strip() for field in ("folder", "source", "name"))
+    return {"name": save_upload(library().home, folder, source, name, request.stream).name}, 201
 
 
 @pages.post("/feeds")

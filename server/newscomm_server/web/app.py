@@ -10,12 +10,11 @@ from werkzeug.exceptions import HTTPException
 
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.manager.status import ago
 from newscomm_server.web import adding, boxes, notes, overview, recordings, sources
 from newscomm_server.web.guards import guard
 from newscomm_server.web.uploads import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
-from newscomm_shared.times import clock
+from newscomm_shared.times import ago, clock
 
 
 def create_app(home: Home) -> Flask:
@@ -41,7 +40,7 @@ def create_app(home: Home) -> Flask:
     @app.teardown_request
     def close_library(_: object) -> None:
         if "library" in g:
-            g.library.db.close()
+            g.library.close()
 
     @app.errorhandler(OSError)
     @app.errorhandler(NewsCommError)

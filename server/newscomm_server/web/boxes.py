@@ -1,37 +1,33 @@
 """One box: its queue and its preferences."""
 
-import json
-
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from newscomm_server.delivery import preferences
+from newscomm_server.delivery.outbox import lay_out, published_toc
+from newscomm_server.delivery.status import box_status
+from newscomm_server.library.boxes import box_by_name, favourites_of, find_box
 from newscomm_server.library.sources import all_sources, find_source
-from newscomm_server.manager import preferences
-from newscomm_server.manager.outbox import lay_out, published_toc
-from newscomm_server.manager.standing import SUMMARY
-from newscomm_server.manager.status import box_status
-from newscomm_server.web.asking import PAGE, done, found, library, number, page_start
+from newscomm_server.web.helpers import PAGE, done, found, library, number, page_start
+from newscomm_shared.toc import recording_id_of
 
 pages = Blueprint("boxes", __name__, url_prefix="/boxes/<name>")
 
 
 @pages.get("")
 def show(name: str) -> str:
-    box = found(library().row("SELECT * FROM boxes WHERE name = ?", name))
-    toc, favourites = published_toc(library(), name), preferences.favourites_of(library(), name)
-    liked, start = {source["id"] for source in favourites}, page_start()
+    box = found(box_by_name(library(), name))
+    toc, favourites = published_toc(library(), name), favourites_of(library(), name)
+    liked, start = {source.id for source in favourites}, page_start()
     return render_template(
         "box.html",
         box=box,
-        status=box_status(library(), name),
+        status=box_status(box),
         favourites=favourites,
-        others=[source for source in all_sources(library()) if source["id"] not in liked],
-        rows=[(one.id.removesuffix(SUMMARY), one) for one in toc.entries[start : start + PAGE + 1]]
-        if toc
-        else [],
+        others=[source for source in all_sources(library()) if source.id not in liked],
+        rows=[(recording_id_of(one.id), one) for one in toc.entries[start : start + PAGE + 1]] if toc else [],
         usage=toc.usage if toc else {},
-        holding=set(json.loads(box["holding"])),
-        words={key: ", ".join(json.loads(box[key])) for key in ("bleep_words", "interests")},
+        holding=set(box.holding),
         start=start,
         size=PAGE,
     )
@@ -39,7 +35,7 @@ def show(name: str) -> str:
 
 @pages.post("")
 def change(name: str) -> ResponseReturnValue:
-    preferences.find_box(library(), name)
+    find_box(library(), name)
     preferences.set_box(
         library(),
         name,
@@ -56,14 +52,14 @@ def change(name: str) -> ResponseReturnValue:
 
 @pages.post("/favourites/<any(add, up, down, remove):move>")
 def move_favourite(name: str, move: str) -> ResponseReturnValue:
-    preferences.find_box(library(), name)
+    find_box(library(), name)
     source = find_source(library(), f"#{request.form['source']}")
-    order = [one["id"] for one in preferences.favourites_of(library(), name)]
-    place = order.index(source["id"]) if source["id"] in order else len(order)
-    order = [key for key in order if key != source["id"]]
+    order = [one.id for one in favourites_of(library(), name)]
+    place = order.index(source.id) if source.id in order else len(order)
+    order = [other for other in order if other != source.id]
     if move != "remove":
-        order.insert(max(place + {"add": 0, "up": -1, "down": 1}[move], 0), source["id"])
+        order.insert(max(place + {"add": 0, "up": -1, "down": 1}[move], 0), source.id)
     preferences.set_box(library(), name, favourites=order)
     lay_out(library(), name)
-    now = f"favourite number {order.index(source['id']) + 1}" if move != "remove" else "not a favourite"
-    return done(f"{source['name']} is now {now}.", url_for(".show", name=name))
+    now = f"favourite number {order.index(source.id) + 1}" if move != "remove" else "not a favourite"
+    return done(f"{source.name} is now {now}.", url_for(".show", name=name))

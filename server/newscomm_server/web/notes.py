@@ -1,10 +1,10 @@
 """Voice notes from the boxes."""
 
-from flask import Blueprint, Response, render_template, send_file, url_for
+from flask import Blueprint, Response, abort, render_template, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from newscomm_server.manager import notes
-from newscomm_server.web.asking import PAGE, done, found, library, page_start
+from newscomm_server.library import notes
+from newscomm_server.web.helpers import PAGE, done, library, page_start
 
 pages = Blueprint("notes", __name__, url_prefix="/notes")
 
@@ -17,8 +17,9 @@ def index() -> str:
 
 @pages.get("/<note_id>")
 def audio(note_id: str) -> Response:
-    note = found(library().row("SELECT id FROM notes WHERE id = ? AND size", note_id))
-    return send_file(notes.audio_of(library(), note["id"]), "audio/flac")
+    if not notes.has_note(library(), note_id):
+        abort(404)
+    return send_file(notes.audio_of(library(), note_id), "audio/flac")
 
 
 @pages.post("/<note_id>/delete")

@@ -3,10 +3,10 @@
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from newscomm_server.delivery.status import status
+from newscomm_server.library import jobs
 from newscomm_server.library.finding import newest_recordings
-from newscomm_server.manager.status import status
-from newscomm_server.web.asking import done, library
-from newscomm_server.work import jobs
+from newscomm_server.web.helpers import done, library
 
 pages = Blueprint("overview", __name__)
 

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from newscomm_server.home import Home
-from newscomm_server.web.settings import USUAL_PORT
-from newscomm_server.work.child import Child, follow_parent
+from newscomm_server.settings import USUAL_PORT
+from newscomm_server.stages.workers.child import Child, follow_parent
 from newscomm_shared.errors import NewsCommError
 
 RESTART_AFTER_S = 5

@@ -1,6 +1,5 @@
 """One recording: its timeline, its sound, and where it stands with each box."""
 
-import sqlite3
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
@@ -8,17 +7,18 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from newscomm_server.library import media, removal
-from newscomm_server.library.finding import recording_by_id
-from newscomm_server.manager import history, preferences
-from newscomm_server.manager.boxes import box_names
-from newscomm_server.manager.outbox import lay_out
-from newscomm_server.manager.why import Whereabouts
-from newscomm_server.web.asking import done, found, library, number
-from newscomm_server.words import store
+from newscomm_server.delivery import preferences
+from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.why import Whereabouts
+from newscomm_server.library import history, media, removal, transcripts
+from newscomm_server.library.boxes import all_boxes, find_box
+from newscomm_server.library.recordings import Recording, recording_by_id
+from newscomm_server.library.sources import source_by_id
+from newscomm_server.web.helpers import done, found, library, number
 from newscomm_server.words.transcript import speaker_name, webvtt
 from newscomm_shared import jumps
 from newscomm_shared.structure import Structure
+from newscomm_shared.toc import entry_id_of
 
 pages = Blueprint("recordings", __name__, url_prefix="/recordings/<recording_id>")
 TYPES = {".opus": "audio/ogg", ".json": "application/json"}
@@ -35,42 +35,44 @@ def lead_in(start_s: float) -> str:
     return f"{max(start_s - 0.2, 0):.2f}"
 
 
-def _recording(recording_id: str) -> sqlite3.Row:
+def _recording(recording_id: str) -> Recording:
     return found(recording_by_id(library(), recording_id))
 
 
 def _file(recording_id: str, role: str) -> Path:
-    files = (media.summary_files if "summary" in request.args else media.whole_files)(library(), recording_id)
+    files = media.entry_files(library(), recording_id, summary="summary" in request.args)
     return library().home.media / found(files.get(role)).name
 
 
 @pages.get("")
 def show(recording_id: str) -> str:
-    row, names = _recording(recording_id), box_names(library())
-    summary = "summary" in request.args and bool(row["summary_s"])
-    key = recording_id + "-summary" * summary
+    recording, boxes = _recording(recording_id), all_boxes(library())
+    summary = "summary" in request.args and bool(recording.summary_s)
+    entry_id = entry_id_of(recording_id, summary=summary)
     return render_template(
         "recording.html",
-        row=row,
+        recording=recording,
         view={"summary": 1} if summary else {},
-        speed=library().value("SELECT speed FROM sources WHERE id = ?", row["source_id"]),
-        boxes=[Whereabouts(library(), box, row["source_id"]) for box in names],
+        speed=found(source_by_id(library(), recording.source_id)).speed,
+        boxes=[Whereabouts(library(), box, recording.source_id) for box in boxes],
         listenings={
-            box: vars(one) for box in names for one in history.listenings(library(), box, [key]).values()
+            box.name: vars(one)
+            for box in boxes
+            for one in history.listenings(library(), box.name, [entry_id]).values()
         },
         thresholds={"fine": jumps.FINE.threshold, "coarse": jumps.COARSE.threshold},
-        transcribed=store.has_transcript(library(), recording_id),
-        sentences=[] if summary else store.sentences_of(library(), recording_id),
+        transcribed=transcripts.has_transcript(library(), recording_id),
+        sentences=[] if summary else transcripts.sentences_of(library(), recording_id),
         transcribing=bool(library().home.settings.whisper),
     )
 
 
 @pages.get("/transcript.vtt")
 def transcript(recording_id: str) -> Response:
-    if not store.has_transcript(library(), recording_id):
+    if not transcripts.has_transcript(library(), recording_id):
         abort(404)
-    text = webvtt(store.sentences_of(library(), recording_id))
-    name = " ".join(_recording(recording_id)["title"].split())[:100]
+    text = webvtt(transcripts.sentences_of(library(), recording_id))
+    name = " ".join(_recording(recording_id).title.split())[:100]
     return send_file(BytesIO(text.encode()), "text/vtt", as_attachment=True, download_name=f"{name}.vtt")
 
 
@@ -97,7 +99,7 @@ def jump(recording_id: str, size: str, way: str) -> dict[str, float]:
 
 @pages.post("/send")
 def send(recording_id: str) -> ResponseReturnValue:
-    box = preferences.find_box(library(), request.form["box"])["name"]
+    box = find_box(library(), request.form["box"]).name
     preferences.send(library(), box, _recording(recording_id))
     lay_out(library(), box)
     return done(f"It will go to {box}.", url_for(".show", recording_id=recording_id))
@@ -105,5 +107,5 @@ def send(recording_id: str) -> ResponseReturnValue:
 
 @pages.post("/remove")
 def remove(recording_id: str) -> ResponseReturnValue:
-    removal.remove(library(), _recording(recording_id)["id"], "hand")
+    removal.remove(library(), _recording(recording_id).id, "hand")
     return done("Removed. Its original is untouched.", url_for(".show", recording_id=recording_id))

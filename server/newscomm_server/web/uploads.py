@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+from newscomm_server.folders.layout import KINDS, is_litter_name
 from newscomm_server.home import Home
-from newscomm_server.intake.folders import KINDS, is_litter_name
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import flush
 
@@ -16,9 +16,9 @@ LARGEST_BYTES = 4 * 10**9
 LONGEST_NAME_BYTES = 240
 
 
-def save_upload(home: Home, shelf: str, source: str, name: str, content: IO[bytes]) -> Path:
-    """`shelf` is radio, podcasts or books. An existing file is never replaced."""
-    if shelf not in KINDS:
+def save_upload(home: Home, parent: str, source: str, name: str, content: IO[bytes]) -> Path:
+    """`parent` is radio, podcasts or books. An existing file is never replaced."""
+    if parent not in KINDS:
         raise NewsCommError(f"choose one of {', '.join(KINDS)}")
     for part in filter(None, (source, name or ".")):
         if (
@@ -30,7 +30,7 @@ def save_upload(home: Home, shelf: str, source: str, name: str, content: IO[byte
             raise NewsCommError(
                 f"{part!r:.80} cannot be used; give a short name with no slash or leading dot"
             )
-    folder = home.incoming / shelf / source
+    folder = home.incoming / parent / source
     if is_litter_name(source, name):
         raise NewsCommError(
             f"{name!r} would be ignored: its name or folder marks it as unfinished or not audio"

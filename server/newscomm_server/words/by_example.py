@@ -13,8 +13,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
-from newscomm_server.analysis.frames import HOP, RATE, Indices, seconds, unit
 from newscomm_server.audio.decode import AudioError
+from newscomm_server.audio.frames import HOP, RATE, Indices, seconds, unit
 from newscomm_server.audio.tape import Floats, Tape
 from newscomm_server.words.transcript import Occurrence
 

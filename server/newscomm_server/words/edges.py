@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from newscomm_server.analysis.frames import FRAMES_PER_S
+from newscomm_server.audio.frames import FRAMES_PER_S
 from newscomm_server.words import matching
 from newscomm_server.words.matching import Match
 from newscomm_server.words.sound import Sound

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from newscomm_server.analysis.frames import RATE
+from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.tape import Floats, Tape, blank_tape
 from newscomm_shared.errors import FormatError
 

@@ -2,25 +2,26 @@
 
 from collections.abc import Callable, Sequence
 
-from newscomm_server.analysis.prepare import analyze_tape
 from newscomm_server.audio.tape import Tape
 from newscomm_server.words import edges, matching
 from newscomm_server.words.sound import Sound, on_tape
 from newscomm_server.words.transcript import Occurrence, Word
 from newscomm_server.words.whisper import transcribe
 from newscomm_server.words.windows import phrases_of
+from newscomm_shared.structure import Structure
 
 
 def listen(
     tape: Tape,
+    structure: Structure,
     *,
     size: str,
     language: str | None = None,
     threads: int | None = None,
     progress: Callable[[float], object] = lambda share: None,
 ) -> list[Word]:
-    """Transcribe level 16 kHz samples."""
-    phrases = phrases_of(analyze_tape(tape, lambda share: map))
+    """Transcribe level 16 kHz samples, given what the analysis found in them."""
+    phrases = phrases_of(structure)
     return transcribe(
         on_tape(tape), phrases, size=size, language=language, threads=threads, progress=progress
     )

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from newscomm_server.analysis.frames import RATE
+from newscomm_server.audio.frames import RATE
 from newscomm_server.words.sound import Sound
 from newscomm_shared.structure import Span, Structure, holding_the_floor, join_spans
 

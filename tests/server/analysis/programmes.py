@@ -3,6 +3,7 @@
 import numpy as np
 
 from newscomm_server.analysis.salience import grade_points
+from newscomm_server.analysis.scoring import read_rttm_by_name
 from newscomm_shared.structure import Chapter, Span, Structure, Turn
 
 
@@ -22,3 +23,7 @@ def graded(script, marks_s=()):
     chapters = [Chapter(mark_s, "") for mark_s in marks_s]
     points = grade_points(pauses, turns, chapters, np.array(levels_db, np.float32))
     return Structure(duration_s=now_s, points=points, pauses=tuple(pauses), turns=tuple(turns))
+
+
+def read_rttm(text):
+    return sorted(turn for turns in read_rttm_by_name(text).values() for turn in turns)

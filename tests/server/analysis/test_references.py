@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from newscomm_server.analysis.references import read_stories, turns_beside, turns_of
-from newscomm_server.analysis.scoring import read_rttm
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.structure import Turn
+from tests.server.analysis.programmes import read_rttm
 
 
 def test_an_rttm_as_people_save_it(tmp_path):

@@ -5,16 +5,10 @@ from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 from pyannote.metrics.segmentation import SegmentationPrecision, SegmentationRecall
 
-from newscomm_server.analysis.scoring import (
-    StoryScore,
-    count_hits,
-    read_rttm,
-    rttm_lines,
-    score,
-    score_stories,
-)
+from newscomm_server.analysis.scoring import StoryScore, count_hits, rttm_lines, score, score_stories
 from newscomm_shared.errors import FormatError
 from newscomm_shared.structure import Turn
+from tests.server.analysis.programmes import read_rttm
 
 TRUTH = [Turn(0, 10, "a"), Turn(10, 20, "b"), Turn(20, 25, "a"), Turn(25, 30, "a")]
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from newscomm_server.analysis.frames import unit
 from newscomm_server.analysis.segmenter import Votes
 from newscomm_server.analysis.speakers import LONGEST_PIECE, cut_pieces, label_pieces
+from newscomm_server.audio.frames import unit
 
 NO_VOTES = Votes(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
 

@@ -1,15 +1,14 @@
 import io
-import signal
 
 import numpy as np
 import pytest
 import soundfile
 
-from newscomm_server.feeds import listing, subscriptions
-from newscomm_server.manager.rounds import Manager
-from newscomm_server.work import jobs
-from newscomm_server.work.jobs import Priority
-from newscomm_server.work.worker import work_through
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.feeds import subscriptions
+from newscomm_server.library import jobs, listing
+from newscomm_server.library.jobs import Priority
+from newscomm_server.stages.workers.worker import do_next_job
 from tests.server.feeds.publisher import publishing, rss
 
 
@@ -48,21 +47,19 @@ class Show:
 
     def work(self, *, until=Priority.EXTRAS):
         jobs.resume(self.library)
-        try:
-            work_through(self.library, range(until))
-        finally:
-            signal.alarm(0)
-        Manager(self.library).tend()
+        while any(do_next_job(self.library, one, one_pass=True) for one in Priority if one < until):
+            pass
+        Dispatcher(self.library).tend()
         return self.episodes()
 
     def episodes(self):
-        return listing.episodes(self.library)
+        return listing.list_episodes(self.library)
 
     def wanted(self):
         return [episode.title for episode in self.episodes()]
 
     def trouble(self):
-        return " ".join(cause for _, cause in listing.troubles(self.library))
+        return " ".join(cause for _, cause in subscriptions.troubles(self.library))
 
     def address(self):
         return self.library.value("SELECT address FROM feeds")

@@ -2,12 +2,13 @@
 
 import pytest
 
-from newscomm_server.feeds import subscriptions
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.feeds import selection, subscriptions
 from newscomm_server.library import media, removal
-from newscomm_server.manager.rounds import Manager
 from newscomm_shared.usage import Listening, Usage
 from tests.server.feeds.conftest import sound
 from tests.server.feeds.publisher import HOUR, START, item
+from tests.server.stock import structure_of
 
 SERIAL = "<itunes:type>serial</itunes:type>"
 
@@ -15,7 +16,7 @@ SERIAL = "<itunes:type>serial</itunes:type>"
 def hear(server, recording_id):
     usage = Usage(recordings={recording_id: Listening(counter=1, verdict="heard")})
     usage.save(server.home.boxes / "car/inbox/usage.json")
-    Manager(server.library).tend()
+    Dispatcher(server.library).tend()
 
 
 def test_a_subscription_takes_the_newest_few_then_each_new_one(show):
@@ -111,10 +112,10 @@ def test_removed_media_comes_back_only_when_asked_for(server, show, site):
     assert len(site.asked("/1.wav")) == 1
 
     site.pages["/1.wav"] = sound(7)  # With other adverts.
-    assert subscriptions.fetch_again(server.library, episode.id)
+    assert selection.fetch_again(server.library, episode.id)
     assert [(one.id, one.state) for one in show.work()] == [(episode.id, "ready")]
     assert "audio" in media.files_of(server.library, episode.id)
-    assert not subscriptions.fetch_again(server.library, "unknown")
+    assert not selection.fetch_again(server.library, "unknown")
 
 
 def test_subscribing_again_carries_on(server, show, site):
@@ -141,6 +142,6 @@ def test_the_publishers_chapters_become_jumps(server, show, site, extra):
     site.pages["/chapters.json"] = b'{"chapters": [{"startTime": 10, "title": "Two"}]}'
     show.publish(item(1, extra=extra))
     show.subscribe()
-    structure = media.structure_of(server.library, show.work()[0].id)
+    structure = structure_of(server.library, show.work()[0].id)
     assert structure.chapters == ((10, "Two"),)
     assert [point.time_s for point in structure.points if point.salience == 1] == [pytest.approx(10, abs=2)]

@@ -8,9 +8,9 @@ import time
 
 import pytest
 
-from newscomm_server.feeds import fetch, listing, subscriptions, web
+from newscomm_server.feeds import fetch, subscriptions, web
 from newscomm_server.feeds.addresses import FeedError
-from newscomm_server.work import jobs
+from newscomm_server.library import jobs
 from tests.server.feeds.conftest import sound
 from tests.server.feeds.publisher import etag, item, publishing, reply, rss
 
@@ -41,7 +41,7 @@ def test_a_bad_answer_stores_nothing_and_is_retried_ever_later(server, show, sit
     assert cause in show.trouble()
     assert 0 < waits_s[0] < waits_s[1]
     assert (show.wanted(), show.address()) == (["Episode 1"], f"{site.root}/feed")
-    assert jobs.first_obstacle(server.library, jobs.Priority.WORDS) is None
+    assert jobs.first_obstacle(server.library, jobs.Priority) is None
 
     show.publish(item(1), item(2))
     assert len(show.work(until=5)) == 2
@@ -165,7 +165,13 @@ def test_secrets_go_only_to_the_feeds_own_server(server, show, site, caplog):
     ((path, headers),) = other.requests
     assert "Authorization" not in headers
     site.pages["/feed"] = lambda request: request.wfile.write(b"HTTP/1.0 500 SECRET\r\nbad\r\n\r\n")
-    shown = [show.work(), show.trouble(), listing.subscriptions(server.library), caplog.text, server.toc()]
+    shown = [
+        show.work(),
+        show.trouble(),
+        subscriptions.subscriptions(server.library),
+        caplog.text,
+        server.toc(),
+    ]
     assert "SECRET" not in f"{shown} {path} {headers}"
     assert {path.stat().st_mode & 0o077 for path in server.home.root.glob("library.db*")} == {0}
 

@@ -5,11 +5,10 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from newscomm_server.library.media import structure_of
 from newscomm_shared.jumps import COARSE, FINE, jump_back, jump_forward
 from tests.browser import address_of, chromium
 from tests.running import eventually, started
-from tests.server.stock import stock
+from tests.server.stock import stock, structure_of
 
 PATIENCE_MS = 120_000
 

@@ -23,7 +23,7 @@ def files_in(server):
 
 def upload(client, content=b"sound", **query):
     return client.put(
-        "/upload", query_string={"shelf": "radio", "source": "A", "name": "a.mp3"} | query, data=content
+        "/upload", query_string={"folder": "radio", "source": "A", "name": "a.mp3"} | query, data=content
     )
 
 
@@ -63,7 +63,7 @@ def test_a_password_guards_every_page_and_guessing_is_slow(server):
     [
         *({"name": name} for name in ("../x.mp3", "/x.mp3", "", "a\0.mp3", "x" * 300, "cover.jpg")),
         *({"source": source} for source in ("..", "a/../..", "link")),
-        {"shelf": ".."},
+        {"folder": ".."},
     ],
 )
 def test_an_upload_cannot_leave_its_folder(server, client, tmp_path, query):
@@ -83,7 +83,7 @@ def test_a_huge_or_broken_upload_leaves_nothing(server):
         address = urlsplit(address_of(daemon))
         assert address.hostname == "127.0.0.1"
         request = (
-            "PUT /upload?shelf=radio&name=a.mp3 HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n"
+            "PUT /upload?folder=radio&name=a.mp3 HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n"
         )
         with socket.create_connection((address.hostname, address.port)) as connection:
             connection.sendall(request.format(5 * 10**9).encode())

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from newscomm_server import daemon
 from newscomm_server.home import Home
+from newscomm_server.library import media, transcripts
 from newscomm_server.library.database import Library
-from newscomm_server.words import store
+from newscomm_server.stages.annotate import spans_to_bleep
 from newscomm_server.words.bleeping import FORMATS, write_bleeped
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.windows import windows
@@ -30,11 +31,12 @@ def test_scan_leaves_unwanted_transcripts_until_asked(server, data):
     with Library(Home(server.home.root)) as library:
         daemon.scan(library)
         quiet, talk = (row[0] for row in library.rows("SELECT id FROM recordings ORDER BY duration_s"))
-        assert not store.has_transcript(library, talk)
+        assert not transcripts.has_transcript(library, talk)
         newscomm("server", "scan", "--all", "--home", server.home.root)
-        assert store.has_transcript(library, quiet)
-        assert not store.words_of(library, quiet)
-        ((start_s, end_s),) = store.occurrences(library, talk, ["acoustic"], exact_edges=True)
+        assert transcripts.has_transcript(library, quiet)
+        assert not transcripts.words_of(library, quiet)
+        opus = library.home.media / media.files_of(library, talk)["audio"].name
+        ((start_s, end_s),) = spans_to_bleep(opus, transcripts.words_of(library, talk), ["acoustic"])
     assert 1.2 < start_s <= 1.46
     assert 1.89 <= end_s < 2.15
 

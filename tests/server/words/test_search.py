@@ -4,10 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from newscomm_server.library import media, removal
+from newscomm_server.library import media, removal, transcripts
+from newscomm_server.library.search import recordings_saying, search
 from newscomm_server.web.app import create_app
-from newscomm_server.words import store
-from newscomm_server.words.search import search
 from newscomm_server.words.transcript import Word
 from newscomm_shared.structure import Turn
 from newscomm_shared.toc import MediaFile
@@ -21,7 +20,7 @@ SAID = " The| ferries| sail.| Café| <b>&| NEAR| harbour.|東京|です。"
 def library(server):
     stock(server.library, "news", "World", "noon")
     words = [Word(n, n + 0.9, text, "en") for n, text in enumerate(SAID.split("|"))]
-    store.save(server.library, "noon", words, [Turn(0, 3, "S1"), Turn(3, 9, "S2")])
+    transcripts.save(server.library, "noon", words, [Turn(0, 3, "S1"), Turn(3, 9, "S2")])
     return server.library
 
 
@@ -44,7 +43,7 @@ def test_search_finds_the_sentence(library, wanted, starts_s):
 @given(st.text("\"'*^:(){}-+ \0\udc80xq"))
 def test_typed_text_is_never_a_query(library, wanted):
     assert search(library, wanted, 9) == []
-    assert store.recordings_saying(library, [wanted, "ferry"]) == {"noon"}
+    assert recordings_saying(library, [wanted, "ferry"]) == {"noon"}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +55,7 @@ def test_typed_text_is_never_a_query(library, wanted):
 )
 def test_a_transcript_goes_with_its_audio(library, change):
     change(library)
-    assert not store.has_transcript(library, "noon")
+    assert not transcripts.has_transcript(library, "noon")
     assert not library.value("SELECT count(*) FROM sentence_index")
 
 

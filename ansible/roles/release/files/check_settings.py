@@ -16,7 +16,7 @@ def check(side, *sound_pins):
     if side == "box":
         from newscomm_device.settings import Settings
     else:
-        from newscomm_server.home import Settings
+        from newscomm_server.settings import Settings
     try:
         settings = load_settings(Path("/dev/stdin"), Settings)
     except NewsCommError as error:

@@ -19,7 +19,7 @@ function put(file, url, bar) {
 function upload(files) {
   for (const file of files) {
     const item = form.querySelector("template").content.firstElementChild.cloneNode(true);
-    const query = new URLSearchParams({ shelf: form.shelf.value, source: form.source.value, name: file.name });
+    const query = new URLSearchParams({ folder: form.folder.value, source: form.source.value, name: file.name });
     item.firstElementChild.textContent = file.name;
     form.querySelector("ul").append(item);
     queue = queue.then(async () => {

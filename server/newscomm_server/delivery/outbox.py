@@ -1,0 +1,99 @@
+"""Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from newscomm_server.delivery.announce import announcement, pronunciations
+from newscomm_server.delivery.plan import Pick, plan
+from newscomm_server.delivery.recovery import bring_back
+from newscomm_server.delivery.word_lists import WordLists
+from newscomm_server.library import boxes, history, notes
+from newscomm_server.library.boxes import Box
+from newscomm_server.library.database import Library
+from newscomm_server.library.repeats import heard_elsewhere
+from newscomm_server.library.speech import spoken
+from newscomm_server.titles import episode_number
+from newscomm_shared import annotations
+from newscomm_shared.errors import FormatError
+from newscomm_shared.files import flush, sole_use
+from newscomm_shared.prompts import PROMPTS
+from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, Toc
+
+
+def published_toc(library: Library, box: str) -> Toc | None:
+    try:
+        return Toc.load(library.home.boxes / box / OUTBOX / TOC_FILE)
+    except (FileNotFoundError, FormatError):
+        return None
+
+
+def lay_out(library: Library, box: str) -> None:
+    outbox = library.home.boxes / box / OUTBOX
+    (outbox / MEDIA).mkdir(parents=True, exist_ok=True)
+    with sole_use(outbox):
+        toc = _toc(library, boxes.find_box(library, box))
+        wanted = {file.name for file in toc.files}
+        present = {path.name for path in (outbox / MEDIA).iterdir()}
+        for name in wanted - present:
+            (outbox / MEDIA / name).hardlink_to(library.home.media / name)
+        if toc != published_toc(library, box):
+            flush(outbox / MEDIA)
+            replace(toc, generation=boxes.next_generation(library, box)).save(outbox / TOC_FILE)
+        for name in present - wanted:
+            (outbox / MEDIA / name).unlink()
+
+
+def _toc(library: Library, box: Box) -> Toc:
+    chosen = plan(library, box)
+    picks, bleep_list = chosen.picks.values(), chosen.word_lists.bleep_list
+    with library.transaction():
+        for pick in picks:
+            if pick.recording.removed == "room":
+                bring_back(library, pick.recording.id)
+        entries = tuple(_entry(library, pick, chosen.word_lists) for pick in picks if pick.files)
+        entries = _recalling(library, box, entries)
+        unchecked = {entry.id for entry in entries if entry.checked != bleep_list}
+        boxes.save_outbox(library, box.name, entries, chosen.reasons(unchecked))
+        return Toc(
+            library=library.id,
+            generation=box.generation,
+            entries=entries,
+            notes=notes.acknowledged(library, box.name),
+            pronunciations=pronunciations(library, {n for e in entries for n in (e.source, *e.topics)}),
+            bleep_list=bleep_list,
+            prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
+            usage=history.listenings(library, box.name, (entry.id for entry in entries)),
+            counter=history.highest_counter(library, box.name),
+        )
+
+
+def _recalling(library: Library, box: Box, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """A shared box skips nothing, because it cannot know who has heard what."""
+    if box.shared:
+        return tuple(replace(entry, skip_repeats=False) for entry in entries)
+    heard = heard_elsewhere(library, box.name, [entry.id for entry in entries])
+    return tuple(replace(one, heard_elsewhere=heard[one.id]) if one.skip_repeats else one for one in entries)
+
+
+def _entry(library: Library, pick: Pick, lists: WordLists) -> Entry:
+    source, recording = pick.source, pick.recording
+    name, title = lists.masked(source.name), lists.masked(recording.title)
+    published = datetime.fromtimestamp(recording.published)
+    words = announcement(name, title, source.kind, published, summary=pick.summary)
+    annotated = lists.annotations(library, recording.id, pick.files["audio"], news=pick.latest)
+    extras = {"title": spoken(library, words), annotations.ROLE: annotated}
+    return Entry(
+        id=pick.entry_id,
+        source=name,
+        # An older bulletin that was asked for must not be passed over as stale.
+        kind=NEWS if pick.latest else "series",
+        title=f"Summary: {title}" if pick.summary else title,
+        duration_s=pick.duration_s,
+        files=pick.files | {role: file for role, file in extras.items() if file},
+        speed=source.speed,
+        shorten_pauses=source.shorten_pauses,
+        episode=episode_number(recording.title),
+        topics=lists.topics(library, annotated),
+        skip_repeats=source.skips_repeats,
+        checked=lists.bleep_list if annotated else "",
+    )

@@ -1,0 +1,60 @@
+"""The admin's choices for one box."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from newscomm_server.delivery.recovery import bring_back
+from newscomm_server.library import boxes, history
+from newscomm_server.library.candidates import in_the_credits
+from newscomm_server.library.database import Library
+from newscomm_server.library.recordings import Recording
+from newscomm_server.words.matching import parse_words
+from newscomm_shared.errors import NewsCommError
+
+LARGEST_BUDGET_MB, MOST_HOURS = 2_000_000, 1000
+
+
+def set_box(
+    library: Library,
+    box: str,
+    *,
+    favourites: Sequence[int] | None = None,
+    budget_mb: int | None = None,
+    hours_ahead: float | None = None,
+    shared: bool | None = None,
+    bleep_english: bool | None = None,
+    bleep_words: str | None = None,
+    interests: str | None = None,
+) -> None:
+    """Change the settings that are given. `favourites` are source ids, the best first.
+
+    The words are lists as a person types them.
+    """
+    if budget_mb is not None and not 1 <= budget_mb <= LARGEST_BUDGET_MB:
+        raise NewsCommError(f"the budget is {budget_mb} MB; use 1 to {LARGEST_BUDGET_MB}")
+    if hours_ahead is not None and not 0 <= hours_ahead <= MOST_HOURS:
+        raise NewsCommError(f"the hours ahead are {hours_ahead:g}; use 0 to {MOST_HOURS}")
+    bleeps, topics = (None if text is None else parse_words(text) for text in (bleep_words, interests))
+    if (bleep_english or bleeps or topics) and not library.home.settings.whisper:
+        raise NewsCommError(
+            f"bleeps and interests need transcripts, which {library.home.settings_file} turns off"
+        )
+    with library.change():
+        chosen = boxes.Preferences(budget_mb, hours_ahead, shared, bleep_english, bleeps, topics)
+        boxes.save_preferences(library, box, chosen)
+        if favourites is not None:
+            boxes.set_favourites(library, box, favourites)
+
+
+def send(library: Library, box: str, recording: Recording) -> None:
+    """Put a recording on a box whatever the rules say. One that was heard or dropped is new again."""
+    with library.change():
+        if recording.removed and not bring_back(library, recording.id):
+            raise NewsCommError(
+                f"{recording.title!r} was removed, and its original is gone; drop it in again"
+            )
+        boxes.add_send(library, box, recording.id)
+        for was in history.listenings(library, box, [recording.id]).values():
+            if was.verdict != "none" or in_the_credits(was.position_s, recording):
+                afresh = replace(was, counter=was.counter + 1, verdict="none", position_s=0.0)
+                history.save_listening(library, box, recording.id, afresh)

@@ -1,0 +1,67 @@
+"""A box's own words: its bleep list and its listener's interests."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from newscomm_server.library import jobs
+from newscomm_server.library.boxes import Box
+from newscomm_server.library.database import Library
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.media import ANNOTATIONS, files_of
+from newscomm_server.library.transcripts import has_transcript
+from newscomm_server.words.matching import english_list, mask
+from newscomm_shared.annotations import Annotations
+from newscomm_shared.toc import MediaFile
+
+MOST_FINDS = 20
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class WordLists:
+    box: str
+    bleeps: tuple[str, ...]
+    interests: tuple[str, ...]
+    bleep_list: str  # Names the list on the box, which is not told the words. Empty if there is none.
+
+    @classmethod
+    def of(cls, box: Box) -> "WordLists":
+        bleeps = tuple(sorted({*box.bleep_words, *(english_list() if box.bleep_english else ())}))
+        return cls(box.name, bleeps, tuple(box.interests), _digest(bleeps) if bleeps else "")
+
+    def masked(self, text: str) -> str:
+        return mask(text, self.bleeps) if self.bleeps else text
+
+    def topics(self, library: Library, annotations: MediaFile | None) -> dict[str, tuple[float, ...]]:
+        """Return the first mentions of each interest, so that a box need not open every file to find one."""
+        mentions_s = (
+            Annotations.load(library.home.media / annotations.name).mentions_s
+            if annotations and self.interests
+            else {}
+        )
+        return {word: times_s[:MOST_FINDS] for word, times_s in mentions_s.items()}
+
+    def role(self, audio: MediaFile) -> str:
+        """Annotations hold for these words in this audio, and for no others."""
+        return f"{ANNOTATIONS}{_digest(self.bleep_list, self.interests, audio.name)}"
+
+    def annotations(
+        self, library: Library, recording_id: str, audio: MediaFile, *, news: bool
+    ) -> MediaFile | None:
+        """Return a recording's annotations if they are ready. If not, see that they are on the way."""
+        if not (self.bleeps or self.interests):
+            return None
+        if ready := files_of(library, recording_id).get(self.role(audio)):
+            return ready
+        if has_transcript(library, recording_id):
+            subject = f"{recording_id} {self.box}"
+            if jobs.state_of(library, Stage.ANNOTATE, subject) in (None, "done"):
+                jobs.enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=not news)
+        else:
+            priority = Priority.NEWS_WORDS if news and self.bleeps else Priority.BOX_WORDS
+            jobs.hurry(library, Stage.TRANSCRIBE, recording_id, priority)
+        return None

@@ -1,0 +1,1 @@
+"""Find audio in the watch folders, and queue it to be imported."""

@@ -1,0 +1,48 @@
+"""Bring the library's list of originals up to date with a watch folder."""
+
+import os
+from pathlib import Path
+
+from newscomm_server.folders.layout import Sighting, WatchFolder
+from newscomm_server.library import jobs, originals
+from newscomm_server.library.database import Library
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.sources import ensure_source
+from newscomm_server.titles import natural_key
+
+
+def notice(library: Library, folder: WatchFolder, sighting: Sighting) -> None:
+    """Queue what is new or changed, reading no file. Each change restarts the file's wait to settle."""
+    found, seen = sighting.stamps, originals.seen_under(library, sighting.top)
+    # A folder that is given another kind brings its recordings along.
+    stamps = {one.path: one.stamp for one in seen if folder.kind in (None, one.kind)}
+    changed = [Path(os.fsdecode(path)) for path, stamp in found.items() if stamps.get(path) != stamp]
+    with library.transaction():
+        flips = [(one.path, not one.present) for one in seen if one.present != (one.path in found)]
+        originals.set_presence(library, flips)
+        for path in sorted(changed, key=natural_key):
+            _queue(library, folder, path, found[os.fsencode(path)])
+
+
+def import_again(library: Library, recording_id: str) -> bool:
+    """Queue a removed recording's original to be prepared under the same id, and say if there is one."""
+    with library.transaction():
+        for file in originals.present_originals(library, recording_id):
+            if jobs.state_of(library, Stage.IMPORT_FILE, file.id) == "failed":
+                continue
+            if file.checksums is not None or not jobs.is_under_way(library, Stage.IMPORT_FILE, file.id):
+                # The stage reads a file that has a recording but no checksums as this request.
+                originals.link(library, file.id, recording_id, None)
+                priority = Priority.NEWS if file.kind == "news" else Priority.SERIES
+                jobs.enqueue(library, Stage.IMPORT_FILE, file.id, priority, rank=-1)
+            return True
+    return False
+
+
+def _queue(library: Library, folder: WatchFolder, path: Path, stamp: str) -> None:
+    source = folder.source_of(path)
+    file_id = originals.add_or_restamp(library, path, ensure_source(library, source), stamp)
+    newest_first = -int(stamp.split()[1]) / 1e9
+    priority, rank = (Priority.NEWS, newest_first) if source.kind == "news" else (Priority.SERIES, 0)
+    delay_s = library.home.settings.settle_s
+    jobs.enqueue(library, Stage.IMPORT_FILE, file_id, priority, rank=rank, delay_s=delay_s)

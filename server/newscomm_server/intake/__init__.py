@@ -1,1 +1,0 @@
-"""Find audio in the watch folders and take it into the library."""

@@ -1,0 +1,101 @@
+"""The recordings that could go to a box, each with what its listener has done with it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from newscomm_server.library.database import Library
+from newscomm_server.library.recordings import RECORDINGS, Recording
+from newscomm_server.library.sources import SOURCES, Source
+from newscomm_shared.toc import SUMMARY
+
+CREDITS_SHARE, CREDITS_S, BOOK_CREDITS_S = 0.05, 120, 10  # A chapter's last minute is still the story.
+COMES_BACK = ("room", "returning")  # Removed for a reason that ends when a box needs the recording.
+
+
+class Use(NamedTuple):
+    counter: int = 0
+    position_s: float = 0.0
+    verdict: str = "none"
+    kept: bool = False
+    changed: float = 0.0
+
+    @property
+    def held(self) -> bool:
+        return self.kept and self.verdict != "dropped"
+
+
+UNUSED = Use()
+
+
+@dataclass(slots=True)
+class Candidate:
+    id: str
+    recording: Recording
+    whole: Use  # Its verdict is "heard" also if the listener left in the closing credits.
+    summary: Use
+    sent: bool
+
+    @property
+    def finished(self) -> Use | None:
+        """The use that ended the listener's interest, if any. To let a summary pass is to pass."""
+        if self.whole.verdict != "none":
+            return self.whole
+        still_wanted = self.sent or self.summary.held or self.whole.position_s or self.whole.held
+        return self.summary if self.summary.verdict != "none" and not still_wanted else None
+
+
+def in_the_credits(position_s: float, recording: Recording) -> bool:
+    longest_s = BOOK_CREDITS_S if recording.kind == "book" else CREDITS_S
+    return recording.duration_s - position_s <= min(CREDITS_SHARE * recording.duration_s, longest_s)
+
+
+def in_order(library: Library, source_id: int | None = None) -> dict[int, list[Recording]]:
+    """Return each source's recordings: a series in its order, and news newest first."""
+    one_source = "" if source_id is None else f"AND source_id = {source_id:d}"
+    by_source = defaultdict(list)
+    for recording in library.records(
+        Recording,
+        f"""{RECORDINGS} WHERE coalesce(removed IN (?, ?), 1) {one_source}
+        ORDER BY source_id, iif(kind = 'news', -published, place), arrival DESC""",
+        *COMES_BACK,
+    ):
+        by_source[recording.source_id].append(recording)
+    return by_source
+
+
+def candidates(library: Library, box: str, source_id: int | None = None) -> dict[int, list[Candidate]]:
+    """Return them by source, as `in_order` does."""
+    query = "SELECT recording_id, counter, position_s, verdict, kept, changed FROM listenings WHERE box = ?"
+    if source_id is not None:
+        ids = f"SELECT id FROM recordings WHERE source_id = {source_id:d}"
+        query += f" AND recording_id IN ({ids} UNION ALL SELECT id || '{SUMMARY}' FROM ({ids}))"
+    uses = {entry_id: Use(*use) for entry_id, *use in library.run(query, box)}
+    sent = set(library.column("SELECT recording_id FROM sends WHERE box = ?", box))
+
+    def candidate(recording: Recording) -> Candidate:
+        whole, summary = uses.get(recording.id, UNUSED), uses.get(recording.id + SUMMARY, UNUSED)
+        if whole.position_s and whole.verdict == "none" and in_the_credits(whole.position_s, recording):
+            whole = whole._replace(verdict="heard")
+        return Candidate(recording.id, recording, whole, summary, recording.id in sent)
+
+    return {source: list(map(candidate, series)) for source, series in in_order(library, source_id).items()}
+
+
+def ranked_sources(library: Library, box: str) -> list[Source]:
+    """Return the favourites in their order, then the rest by how much of them the listener finishes."""
+    return library.records(
+        Source,
+        f"""WITH judged AS (
+            SELECT source_id, count(*) AS count,
+                sum(iif(verdict = 'heard', 1, min(position_s / duration_s, 1))) AS finished
+            FROM listenings JOIN recordings ON id = recording_id
+            WHERE box = :box AND verdict != 'none' GROUP BY source_id
+        )
+        {SOURCES} LEFT JOIN favourites f ON f.box = :box AND f.source_id = s.id
+        LEFT JOIN judged j ON j.source_id = s.id
+        -- An untried source starts at a half, and one recording does not decide everything.
+        ORDER BY f.rank NULLS LAST, coalesce((finished + 1.0) / (count + 2), 0.5) DESC,
+            kind = 'book', name COLLATE NOCASE, id""",
+        box=box,
+    )

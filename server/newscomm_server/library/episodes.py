@@ -1,0 +1,90 @@
+"""What each feed lists, or once listed."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from newscomm_server.library.database import Library, columns
+from newscomm_shared.structure import Chapter
+
+
+class StoredEpisode(NamedTuple):
+    id: int  # 0 until it is saved.
+    feed_id: int
+    guid: str
+    address: str
+    title: str
+    published: float | None
+    seen: float
+    name_key: str  # Sorts from first to last.
+    chapters: list[Any]  # A start and a title for each.
+    chapters_address: str
+    recording_id: str | None
+    listed: bool = True
+    wanted: bool = False
+    validator: str | None = None  # Of the part downloaded so far.
+
+
+_EPISODES = f"SELECT {columns(StoredEpisode)} FROM episodes"
+
+
+def episode_by_id(library: Library, episode_id: int) -> StoredEpisode | None:
+    return library.record(StoredEpisode, f"{_EPISODES} WHERE id = ?", episode_id)
+
+
+def episodes_of(library: Library, feed_id: int) -> list[StoredEpisode]:
+    return library.records(StoredEpisode, f"{_EPISODES} WHERE feed_id = ? ORDER BY name_key, id", feed_id)
+
+
+def offering(library: Library, recording_id: str) -> StoredEpisode | None:
+    """Return an episode from which a recording could be downloaded again."""
+    query = f"{_EPISODES} WHERE recording_id = ? AND address != '' ORDER BY listed DESC"
+    return library.record(StoredEpisode, query, recording_id)
+
+
+def furthest_begun(library: Library, feed_id: int) -> list[str]:
+    """Return the `name_key` that each listener has reached."""
+    return library.column(
+        """SELECT max(e.name_key) FROM episodes e JOIN listenings l USING (recording_id)
+        WHERE e.feed_id = ? AND (l.position_s > 0 OR l.verdict != 'none') GROUP BY l.box""",
+        feed_id,
+    )
+
+
+def unlist_all(library: Library, feed_id: int) -> None:
+    library.run("UPDATE episodes SET listed = 0 WHERE feed_id = ?", feed_id)
+
+
+def save_listed(library: Library, episode: StoredEpisode) -> None:
+    """Add an episode, or update what its feed says of a known one."""
+    library.run(
+        """INSERT INTO episodes (id, feed_id, guid, address, title, published, seen, name_key, chapters,
+            chapters_address, recording_id)
+        VALUES (nullif(:id, 0), :feed_id, :guid, :address, :title, :published, :seen, :name_key, :chapters,
+            :chapters_address, :recording_id)
+        ON CONFLICT (id) DO UPDATE SET guid = :guid, address = :address, title = :title,
+            published = :published, name_key = :name_key, chapters = :chapters,
+            chapters_address = :chapters_address, listed = 1""",
+        **episode._asdict() | {"chapters": json.dumps(episode.chapters)},
+    )
+
+
+def set_wanted(library: Library, episode_id: int, wanted: bool) -> None:
+    """One that became a recording stays wanted."""
+    library.run("UPDATE episodes SET wanted = ? OR recording_id NOT NULL WHERE id = ?", wanted, episode_id)
+
+
+def set_chapters(library: Library, episode_id: int, chapters: Sequence[Chapter]) -> None:
+    library.update("episodes", "id", episode_id, {"chapters": chapters})
+
+
+def set_validator(library: Library, episode_id: int, validator: str | None) -> None:
+    library.run("UPDATE episodes SET validator = ? WHERE id = ?", validator, episode_id)
+
+
+def link(library: Library, episode_id: int, recording_id: str | None) -> None:
+    library.run("UPDATE episodes SET recording_id = ? WHERE id = ?", recording_id, episode_id)
+
+
+def delete_episode(library: Library, episode_id: int) -> None:
+    library.run("DELETE FROM episodes WHERE id = ?", episode_id)

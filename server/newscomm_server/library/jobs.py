@@ -1,0 +1,214 @@
+"""The queue of work. A job is one stage, to be done to one subject."""
+
+import time
+from collections.abc import Collection
+from enum import IntEnum, StrEnum
+from typing import NamedTuple, Self
+
+from newscomm_server.library.database import Library, columns
+
+FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
+
+
+class Priority(IntEnum):
+    """The lowest goes first. Each does one job at a time."""
+
+    NEWS = 0
+    NEWS_DOWNLOAD = 1
+    POLL = 2
+    ANNOTATIONS = 3
+    NEWS_WORDS = 4  # The transcript of news that a box is waiting for.
+    SPEECH = 5
+    SERIES = 10
+    DOWNLOAD = 15
+    BOX_WORDS = 17  # Any other transcript that a box is waiting for.
+    EXTRAS = 20  # What a recording can be played without.
+    WORDS = 30  # Transcripts that only a search needs.
+
+
+class Stage(StrEnum):
+    """Each has its stored name, its version and what the status calls it. Its code is `stages/NAME.py`."""
+
+    # The subject is a feed, then an episode or an original.
+    POLL = "poll", 1, "reading the feed"
+    DOWNLOAD = "download", 1, "downloading"
+    IMPORT_EPISODE = "take-episode", 1, "analysing"
+    IMPORT_FILE = "take", 1, "analysing"
+    # The subject is a recording.
+    FINGERPRINT = "fingerprint", 1, "finding repeats"
+    SUMMARIZE = "summarize", 1, "summarizing"
+    TRANSCRIBE = "transcribe", 1, "transcribing"
+    # For a box.
+    ANNOTATE = "mark", 1, "finding a box's words"
+    SPEAK = "speak", 1, "speaking titles"
+    TRANSCRIBE_NOTE = "note", 1, "transcribing a note"
+
+    version: int
+    doing: str
+
+    def __new__(cls, stored: str, version: int = 0, doing: str = "") -> Self:
+        stage = str.__new__(cls, stored)
+        stage._value_, stage.version, stage.doing = stored, version, doing
+        return stage
+
+
+class Job(NamedTuple):
+    id: int
+    stage: Stage
+    subject: str
+    attempts: int = 1
+    threads: int = 1
+
+
+class Running(NamedTuple):
+    priority: Priority
+    threads: int
+    reported: float
+
+
+# A single pass does what `resume` asked for and what is new, but no retry or poll that falls due meanwhile.
+_IN_ONE_PASS = "(due = 0 OR reason IS NULL AND stage != 'poll')"
+_DUE = f"state = 'waiting' AND priority = :priority AND due <= :now AND (NOT :one_pass OR {_IN_ONE_PASS})"
+
+
+def enqueue(
+    library: Library, stage: Stage, subject: object, priority: int, *, rank: float = 0, delay_s: float = 0
+) -> None:
+    """Queue a job afresh. It gets a new id, so the outcome of an earlier run in progress is void."""
+    library.run(
+        "REPLACE INTO jobs (stage, subject, version, priority, rank, due) VALUES (?, ?, ?, ?, ?, ?)",
+        *(stage, str(subject), stage.version, priority, rank, time.time() + delay_s),
+    )
+
+
+def repeat(library: Library, job: Job, *, delay_s: float) -> None:
+    for priority, rank in library.rows("SELECT priority, rank FROM jobs WHERE id = ?", job.id):
+        enqueue(library, job.stage, job.subject, priority, rank=rank, delay_s=delay_s)
+
+
+def retry(library: Library, job_id: int) -> None:
+    library.run(
+        """UPDATE jobs SET state = 'waiting', attempts = 0, due = 0, reason = NULL
+        WHERE id = ? AND state IN ('waiting', 'failed')""",
+        job_id,
+    )
+
+
+def hurry(library: Library, stage: Stage, subject: object, priority: Priority) -> None:
+    """Work that has begun is left alone."""
+    library.run(
+        "UPDATE jobs SET priority = min(priority, ?) WHERE stage = ? AND subject = ? AND state = 'waiting'",
+        *(priority, stage, str(subject)),
+    )
+
+
+def cancel(library: Library, stage: Stage, subject: object) -> None:
+    library.run("DELETE FROM jobs WHERE stage = ? AND subject = ?", stage, str(subject))
+
+
+def cancel_all(library: Library, stage: Stage) -> None:
+    library.run("DELETE FROM jobs WHERE stage = ? AND state != 'done'", stage)
+
+
+def forget(library: Library, job: Job) -> None:
+    library.run("DELETE FROM jobs WHERE id = ?", job.id)
+
+
+def is_current(library: Library, job: Job) -> bool:
+    """Whether a job has been neither cancelled nor queued afresh."""
+    return bool(library.value("SELECT 1 FROM jobs WHERE id = ?", job.id))
+
+
+def state_of(library: Library, stage: Stage, subject: object) -> str | None:
+    """Return waiting, working, done or failed, if there is such a job."""
+    query = "SELECT state FROM jobs WHERE stage = ? AND subject = ?"
+    state: str | None = library.value(query, stage, str(subject))
+    return state
+
+
+def is_under_way(library: Library, stage: Stage, subject: object) -> bool:
+    return state_of(library, stage, subject) in ("waiting", "working")
+
+
+def resume(library: Library) -> None:
+    """At start-up, queue what was cut off, what awaits a retry, every feed, and what an older stage did."""
+    with library.transaction():
+        library.run("UPDATE jobs SET state = 'waiting' WHERE state = 'working'")
+        library.run(
+            """UPDATE jobs SET due = 0
+            WHERE state = 'waiting' AND (reason IS NOT NULL OR stage = 'poll') AND not_before <= ?""",
+            time.time(),
+        )
+        for stage in Stage:
+            library.run(
+                """UPDATE jobs SET state = 'waiting', version = :version, attempts = 0, reason = NULL
+                WHERE stage = :stage AND version < :version""",
+                stage=stage,
+                version=stage.version,
+            )
+
+
+def is_any_due(library: Library, priority: Priority, *, one_pass: bool) -> bool:
+    query = f"SELECT 1 FROM jobs WHERE {_DUE} LIMIT 1"
+    return bool(library.value(query, priority=priority, now=time.time(), one_pass=one_pass))
+
+
+def claim(library: Library, priority: Priority, threads: int, *, one_pass: bool) -> Job | None:
+    return library.record(
+        Job,
+        f"""UPDATE jobs SET state = 'working', attempts = attempts + 1, progress = 0, threads = :threads,
+            reported = :now
+        WHERE id = (SELECT id FROM jobs WHERE {_DUE} ORDER BY rank, id LIMIT 1) RETURNING {columns(Job)}""",
+        priority=priority,
+        threads=threads,
+        now=time.time(),
+        one_pass=one_pass,
+    )
+
+
+def in_progress(library: Library, priority: Priority) -> Job | None:
+    query = f"SELECT {columns(Job)} FROM jobs WHERE state = 'working' AND priority = ?"
+    return library.record(Job, query, priority)
+
+
+def running(library: Library) -> list[Running]:
+    return library.records(Running, f"SELECT {columns(Running)} FROM jobs WHERE state = 'working'")
+
+
+def report(library: Library, job: Job, progress: float) -> None:
+    library.run("UPDATE jobs SET progress = ?, reported = ? WHERE id = ?", progress, time.time(), job.id)
+
+
+def finish(library: Library, job: Job) -> None:
+    library.run("UPDATE jobs SET state = 'done', progress = 1, reason = NULL WHERE id = ?", job.id)
+
+
+def fail(library: Library, job: Job, reason: str) -> None:
+    """The subject itself is at fault, so the job waits for it to change."""
+    library.run("UPDATE jobs SET state = 'failed', reason = ? WHERE id = ?", reason, job.id)
+
+
+def postpone(library: Library, job: Job, reason: str, *, at_least_s: float = 0) -> None:
+    """The cause may pass (a full disk, no network), so the job is tried again, ever less often."""
+    due = time.time() + min(FIRST_RETRY_S * 2 ** min(job.attempts - 1, 20), LONGEST_RETRY_S)
+    not_before = time.time() + at_least_s
+    library.run(
+        "UPDATE jobs SET state = 'waiting', reason = ?, due = ?, not_before = ? WHERE id = ?",
+        *(reason, max(due, not_before), not_before, job.id),
+    )
+
+
+def is_pass_over(library: Library, priorities: Collection[Priority]) -> bool:
+    query = f"""SELECT 1 FROM jobs WHERE (state = 'working' OR state = 'waiting' AND {_IN_ONE_PASS})
+        AND priority <= ? LIMIT 1"""
+    return not library.value(query, max(priorities))
+
+
+def first_obstacle(library: Library, priorities: Collection[Priority]) -> str | None:
+    """What holds up work on this machine. A publisher's trouble shows in the status instead."""
+    reason: str | None = library.value(
+        """SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL
+        AND stage NOT IN ('poll', 'download') AND priority <= ?""",
+        max(priorities),
+    )
+    return reason

@@ -1,0 +1,57 @@
+"""Full-text search of the transcripts."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from newscomm_server.library.database import Library
+from newscomm_server.library.finding import MOST_WORDS
+from newscomm_server.library.transcripts import spaced
+from newscomm_server.words.matching import UNSPACED
+
+
+class Hit(NamedTuple):
+    recording_id: str
+    source: str
+    title: str
+    start_s: float
+    speaker: str
+    parts: list[str]  # The sentence, in which every second part matched.
+
+
+def search(library: Library, wanted: str, limit: int, offset: int = 0) -> list[Hit]:
+    """Return the sentences that have all the words and "quoted phrases", the newest recording first."""
+    terms = re.findall(r'["\u201c][^"\u201d]+["\u201d]|\S+', wanted)[:MOST_WORDS]
+    if not (query := " ".join(as_phrase(term) for term in terms if re.search(r"[^\W_]", term))):
+        return []
+    rows = library.rows(
+        """SELECT line.id, r.id, s.name, r.title, start_s, speaker
+        FROM sentence_index JOIN sentences line ON line.id = sentence_index.rowid
+        JOIN recordings r ON r.id = recording_id JOIN sources s ON s.id = source_id
+        WHERE sentence_index MATCH ? ORDER BY published DESC, arrival DESC, line.id LIMIT ? OFFSET ?""",
+        *(query, limit, offset),
+    )
+    return [Hit._make([*row, _parts(library, query, line)]) for line, *row in rows]
+
+
+def _parts(library: Library, query: str, line: int) -> list[str]:
+    highlighted: str = library.value(
+        "SELECT highlight(sentence_index, 0, ?1, ?1) FROM sentence_index(?2) WHERE rowid = ?3",
+        "\x1f",
+        query,
+        line,
+    )
+    return re.sub(f" (\x1f?[{UNSPACED}]\x1f?) ", r"\1", highlighted).split("\x1f")
+
+
+def recordings_saying(library: Library, words: Sequence[str]) -> set[str]:
+    """Return the recordings that have any of the words, as a search for each would."""
+    query = """SELECT DISTINCT recording_id FROM sentences
+        WHERE id IN (SELECT rowid FROM sentence_index WHERE sentence_index MATCH ?)"""
+    return {row[0] for row in library.run(query, " OR ".join(map(as_phrase, words)))} if words else set()
+
+
+def as_phrase(text: str) -> str:
+    """Quote text for FTS5, so that none of it is an operator. Only a star at its end keeps a meaning."""
+    plain = re.sub(r'["\0\ud800-\udfff]', " ", spaced(text))
+    return f'"{plain}"' + "*" * bool(re.search(r"\w\*$", text))

@@ -1,0 +1,10 @@
+"""The work behind each `library.jobs.Stage`: a module of the stage's name, with `work(task)`.
+
+Only a worker imports one, so the daemon holds no models. In the order that audio meets them:
+
+    poll, download, import_episode   from a feed to a playable recording
+    import_file                      from a watch folder to a playable recording
+    fingerprint, summarize, transcribe   what a recording can be played without
+    annotate, speak                  what one box needs of it
+    transcribe_note                  what comes back
+"""

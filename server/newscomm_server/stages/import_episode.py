@@ -1,0 +1,77 @@
+"""Make a downloaded episode into a playable recording."""
+
+from dataclasses import replace
+
+from newscomm_server.analysis.salience import grade_points
+from newscomm_server.analysis.speech import voice_band_db
+from newscomm_server.audio import frames
+from newscomm_server.audio.decode import AudioError, audio_hash, decode
+from newscomm_server.audio.tape import blank_tape
+from newscomm_server.feeds import selection
+from newscomm_server.feeds.catalogue import alias_of
+from newscomm_server.library import episodes, jobs, recordings
+from newscomm_server.library.episodes import StoredEpisode
+from newscomm_server.library.feeds import feed_by_id
+from newscomm_server.library.recordings import Description
+from newscomm_server.stages.admit import Prepared, admit, prepare_in_scratch
+from newscomm_server.stages.workers.task import Refused, Task
+from newscomm_shared.structure import Chapter, Structure, holding_the_floor
+
+
+def work(task: Task) -> None:
+    library, path = task.library, selection.download_path(task.library, int(task.job.subject))
+    if not (episode := _still_wanted(task)):
+        return
+    if not path.exists():  # As after a restore from backup.
+        selection.want(library, feed_by_id(library, episode.feed_id), episode.id)
+        return
+    try:
+        alias, prepared = audio_hash(path), None
+        recording_id = episode.recording_id or recordings.known_as(library, alias)
+        if episode.recording_id or not recording_id:
+            prepared = prepare_in_scratch(task, path)
+            _add_chapters(task, prepared, dict(episode.chapters))
+    except AudioError as error:
+        path.unlink(missing_ok=True)
+        raise Refused(str(error)) from None
+    with library.change():
+        if episode := _still_wanted(task):
+            if prepared:
+                recording_id = _admit(task, episode, prepared, alias)
+            if recording_id and episode.guid:
+                guid = alias_of(episode.feed_id, episode.guid, episode.published)
+                recordings.add_alias(library, recording_id, guid)
+            episodes.link(library, episode.id, recording_id)
+            jobs.finish(library, task.job)  # With the rest, so that a crash cannot admit it twice.
+    path.unlink(missing_ok=True)
+
+
+def _still_wanted(task: Task) -> StoredEpisode | None:
+    is_current = jobs.is_current(task.library, task.job)
+    return episodes.episode_by_id(task.library, int(task.job.subject)) if is_current else None
+
+
+def _admit(task: Task, episode: StoredEpisode, prepared: Prepared, alias: str) -> str:
+    description = Description(
+        source_id=feed_by_id(task.library, episode.feed_id).source_id,
+        title=episode.title,
+        name_key=episode.name_key,
+        track_key=None,
+    )
+    published = min(episode.published or episode.seen, episode.seen)
+    return admit(
+        task.library, prepared, description, alias=alias, published=published, revises=episode.recording_id
+    )
+
+
+def _add_chapters(task: Task, prepared: Prepared, titles: dict[float, str]) -> None:
+    """Grade the jumps again by the feed's chapters. The file's own win, since adverts shift the feed's."""
+    structure = Structure.load(prepared.outline)
+    chapters = tuple(sorted(Chapter(*one) for one in titles.items() if 0 <= one[0] < prepared.duration_s))
+    if structure.chapters or not chapters:
+        return
+    with blank_tape(frames.RATE) as tape:
+        decode(prepared.audio, tape, lambda _: task.report(1))
+        loudness_db = voice_band_db(tape)
+    points = grade_points(structure.pauses, holding_the_floor(structure.turns), chapters, loudness_db)
+    prepared.outline.write_bytes(replace(structure, chapters=chapters, points=points).to_bytes())

@@ -1,0 +1,23 @@
+"""Ask a feed what is new. A good answer queues the next poll."""
+
+from newscomm_server.feeds import catalogue, selection
+from newscomm_server.feeds.addresses import FeedError
+from newscomm_server.feeds.fetch import fetch_feed
+from newscomm_server.feeds.web import Access
+from newscomm_server.library.feeds import feed_by_id
+from newscomm_server.stages.workers.task import Later, Task
+
+
+def work(task: Task) -> None:
+    library, feed = task.library, feed_by_id(task.library, int(task.job.subject))
+    if not feed.address:
+        return
+    try:
+        fetched = fetch_feed(Access(feed.address, feed.own_host), feed.etag, feed.modified)
+    except FeedError as error:
+        with library.transaction():  # A serial's listener moves on, though its feed is down.
+            selection.choose(library, feed_by_id(library, feed.id))
+        raise Later(str(error), error.wait_s) from None
+    with library.transaction():
+        if feed_by_id(library, feed.id).address == feed.address:
+            catalogue.accept(library, feed.id, fetched)

@@ -1,0 +1,1 @@
+"""The processes that do the jobs, and how they share the machine."""

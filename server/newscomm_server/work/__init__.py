@@ -1,1 +1,0 @@
-"""The table of jobs, and the worker processes that do them."""
