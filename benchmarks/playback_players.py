@@ -17,8 +17,8 @@ import numpy as np
 from benchmarks.places import BUILD, DATA
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Key
+from newscomm_device.player.shelf import Shelf
 from newscomm_device.settings import DEFAULT_PINS, first_settings
-from newscomm_device.store.shelf import Shelf
 from newscomm_server.audio.encode import write_opus
 from newscomm_shared.structure import Point, Span, Structure
 from newscomm_shared.toc import AUDIO_RATE, INBOX, MEDIA, OUTBOX, TOC_FILE, Entry, MediaFile, Toc

@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.targets import Targets
 from newscomm_device.audio.renderer import BLOCK_S
 from newscomm_device.box import Box
-from newscomm_device.daemon import TICK_S
+from newscomm_device.daemon.main import TICK_S
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Key
 from newscomm_device.store.journal import load_history

@@ -9,7 +9,8 @@ import soundfile
 import soxr
 
 from benchmarks.places import BUILD, DATA
-from newscomm_device.voice.meanings import RATE, Intent
+from newscomm_device.player.meanings import Intent
+from newscomm_device.voice.endpoint import RATE
 from newscomm_server.audio.synthesis import speak
 from newscomm_shared.toc import AUDIO_RATE
 

@@ -5,10 +5,10 @@ import time
 
 from newscomm_device.home import Home as BoxHome
 from newscomm_device.player.state import State
+from newscomm_device.settings import SyncSettings
 from newscomm_device.store.journal import Journal
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.sync.exchange import sync
-from newscomm_device.sync.settings import SyncSettings
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.manager import retention

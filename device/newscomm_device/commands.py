@@ -80,10 +80,10 @@ def sync(args: Namespace) -> None:
 def run(args: Namespace) -> None:
     """play, with the real buttons, display and sound card"""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting more only delays the first sound.
-    from newscomm_device import daemon
+    from newscomm_device.daemon import main
 
     home = Home(args.home)
-    daemon.run(home, _settings(home))
+    main.run(home, _settings(home))
 
 
 def selftest(args: Namespace) -> None:
@@ -97,7 +97,7 @@ def selftest(args: Namespace) -> None:
 
 def boot_time(args: Namespace) -> None:
     """show how long this boot took to its first sound and its first finished sync"""
-    from newscomm_device.checks.boot_time import reached_s
+    from newscomm_device.store.boot_time import reached_s
 
     home = Home(args.home)
     _settings(home)
@@ -160,7 +160,7 @@ def simulate(args: Namespace) -> None:
 
 def hear(args: Namespace) -> int:
     """show what the box would make of these sound files, if they were said to it"""
-    from newscomm_device.voice.hear import hear
+    from newscomm_device.checks.hear import hear
 
     return hear(Home(args.home), args.files, args.expect, as_json=args.json)
 

@@ -1,5 +1,6 @@
 """Where a box keeps its files. Player and sync are separate processes, and each file has one writer."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,10 @@ class Home:
         self.recent = root / "usage.recent"
         self.playing = root / "playing.txt"
         self.notes = root / "notes"  # Sync deletes those that the server holds.
+
+    def command(self, name: str) -> list[str]:
+        """Return the words that start another of this box's commands, as a process of its own."""
+        return [sys.executable, "-m", "newscomm_shared", "device", name, "--home", str(self.root)]
 
     def note_files(self) -> list[Path]:
         """Oldest first."""

@@ -1,13 +1,12 @@
 """The box's device.toml."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from newscomm_device.audio.settings import AudioSettings
 from newscomm_device.player.messages import Key
-from newscomm_device.sync.settings import SyncSettings
 from newscomm_shared.shapes import ShapeError
 
 # BCM numbers, clear of I2C (0-3), SPI (7-11), the UART (14, 15) and I2S (18-21).
@@ -25,6 +24,39 @@ DEFAULT_PINS: dict[str, int] = {
 }
 TALK_PIN = 4  # With voice on, unless talk has another pin or this one is taken.
 I2C_PINS = {0: (0, 1), 1: (2, 3)}  # By bus.
+
+
+@dataclass(frozen=True, kw_only=True)
+class SyncSettings:
+    server: str
+    # A pair of restricted keys, which the server confines to the outbox and the inbox.
+    read_key: str | None = None
+    write_key: str | None = None
+    known_hosts: str | None = None  # Learns the server's host key on first use, unless it has it already.
+    ssh_options: tuple[str, ...] = ()
+    timeout_s: int = 20
+
+    def __post_init__(self) -> None:
+        if not self.server.strip():
+            raise ShapeError("is empty; use the box's exchange folder, or user@host:", "server")
+        if bool(self.read_key) != bool(self.write_key):
+            missing = "write_key" if self.read_key else "read_key"
+            raise ShapeError("is missing; set both keys, or neither", missing)
+        for option in self.ssh_options:
+            if re.match(r"\s*StrictHostKeyChecking\W+(no|off|false)\b", option, re.IGNORECASE):
+                raise ShapeError(f"has {option!r}, which trusts any server; remove it", "ssh_options")
+        if self.timeout_s < 1:
+            raise ShapeError(f"is {self.timeout_s}; use 1 or more", "timeout_s")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AudioSettings:
+    device: str | None = None
+    latency_s: float = 0.08
+
+    def __post_init__(self) -> None:
+        if not 0.01 <= self.latency_s <= 1:
+            raise ShapeError(f"is {self.latency_s}; use seconds from 0.01 to 1", "latency_s")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -155,7 +155,7 @@ def test_an_upgrade_keeps_the_place(house):
 
 def test_an_upgrade_that_fails_its_check_never_stops_the_player(house):
     old, player = release(house.car), house.car.show("player", "InvocationID")
-    with edited(house, "device/newscomm_device/daemon.py", "import logging", "import no_such_library"):
+    with edited(house, "device/newscomm_device/daemon/main.py", "import logging", "import no_such_library"):
         assert "no_such_library" in house.play("site.yml", "--limit=car", works=False)
     assert (release(house.car), house.car.show("player", "InvocationID")) == (old, player)
 
@@ -163,7 +163,7 @@ def test_an_upgrade_that_fails_its_check_never_stops_the_player(house):
 def test_a_player_that_crashes_gives_way_to_the_old_one_and_its_settings(house):
     old, settings = release(house.car), house.car.sudo("cat /var/lib/newscomm/box/device.toml")
     change = json.dumps({"box_settings": {"audio": {"latency_s": 0.2}}})
-    crash = edited(house, "device/newscomm_device/daemon.py", "watchdog.feed()", "1 / 0")
+    crash = edited(house, "device/newscomm_device/daemon/main.py", "watchdog.feed()", "1 / 0")
     with crash, keeping_its_place(house):
         said = house.play("site.yml", "--limit=car", "-e", change, works=False)
     assert "ZeroDivisionError" in said and "the old one is running again" in said

@@ -10,8 +10,8 @@ import numpy as np
 import soundfile
 
 from newscomm_device.home import Home
+from newscomm_device.player.shelf import Shelf
 from newscomm_device.settings import first_settings
-from newscomm_device.store.shelf import Shelf
 from newscomm_shared.cli import main
 from newscomm_shared.structure import Point, Structure
 from newscomm_shared.toc import AUDIO_RATE, Entry, MediaFile

@@ -1,4 +1,4 @@
-from newscomm_device.checks import boot_time
+from newscomm_device.store import boot_time
 from newscomm_shared.cli import main
 from newscomm_shared.toc import INBOX, OUTBOX, TOC_FILE, Toc
 from tests.device.boxes import make_box

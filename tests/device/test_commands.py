@@ -8,10 +8,9 @@ from contextlib import contextmanager
 import pytest
 
 from newscomm_device.audio.renderer import Renderer
-from newscomm_device.checks.boot_time import reached_s
-from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import DEFAULT_PINS, Settings, first_settings
+from newscomm_device.store.boot_time import reached_s
 from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.cli import main
 from newscomm_shared.settings import load_settings
@@ -53,7 +52,7 @@ def started(home, name, **environment):
     edit(home, '# jump = "coarse"', f'folder = "{home.root}"')
     environment = {**os.environ, "GPIOZERO_PIN_FACTORY": "mock", **environment}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(own_command(home, name), env=environment, text=True, **pipes) as process:
+    with subprocess.Popen(home.command(name), env=environment, text=True, **pipes) as process:
         watchdog = threading.Timer(30, process.kill)
         watchdog.start()
         try:
@@ -111,7 +110,7 @@ def test_sound_comes_before_other_hardware_is_loaded_and_sigterm_saves_the_place
     with started(home, "run", PYTHONPATH=card) as player:
         loaded = set(player.stdout.readline().split())
     assert "soundfile" in loaded
-    assert not loaded & {"gpiozero", "smbus2", "anyascii", "newscomm_device.controls.hardware"}
+    assert not loaded & {"gpiozero", "smbus2", "anyascii", "newscomm_device.daemon.hardware"}
     assert player.returncode == 0
     assert Usage.load(home.usage).recordings["Één"].position_s > 0.1
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscomm_device.home import Home
+from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import Key, Understood
 from newscomm_device.store import notes
-from newscomm_device.voice.meanings import Intent, Meaning
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.toc import MediaFile
 from tests.device.test_player import BOOK, NEWS, TALK, World, shelf_of

@@ -7,11 +7,11 @@ from gpiozero.pins.mock import MockFactory
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newscomm_device.daemon import powered
+from newscomm_device.daemon.main import powered
 from newscomm_device.ignition.parking import HALT_S, RESCUE_S, Parking, advance
 from newscomm_device.ignition.switch import Ignition
 from newscomm_device.settings import IgnitionSettings
-from newscomm_device.sync.status import load_status
+from newscomm_device.store.sync_status import load_status
 from tests.device.boxes import make_box
 
 SETTINGS = IgnitionSettings(sense_pin=16)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from newscomm_device.player.history import History
 from newscomm_device.player.machine import step
+from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import (
     Cue,
     Heard,
@@ -21,9 +22,8 @@ from newscomm_device.player.messages import (
     Trouble,
     Understood,
 )
+from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
-from newscomm_device.store.shelf import Shelf
-from newscomm_device.voice.meanings import Intent, Meaning
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.structure import Point, Span, Structure
 from newscomm_shared.toc import Entry, MediaFile

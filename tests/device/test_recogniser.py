@@ -14,12 +14,11 @@ from hypothesis import strategies as st
 
 from benchmarks.voice_cases import VOICES, brown, in_the_car, read, synthetic
 from newscomm_device.checks import voice as checks
-from newscomm_device.settings import DisplaySettings, Settings, VoiceSettings
-from newscomm_device.sync.settings import SyncSettings
+from newscomm_device.player.meanings import Intent, Vocabulary
+from newscomm_device.settings import DisplaySettings, Settings, SyncSettings, VoiceSettings
 from newscomm_device.voice import numbers
-from newscomm_device.voice.endpoint import until_silence
+from newscomm_device.voice.endpoint import RATE, until_silence
 from newscomm_device.voice.grammar import STEPS, Grammar
-from newscomm_device.voice.meanings import RATE, Intent, Vocabulary
 from newscomm_device.voice.microphone import blocks_of, microphone
 from newscomm_device.voice.network import END, network
 from newscomm_device.voice.recogniser import Recogniser
@@ -206,7 +205,7 @@ def test_the_selftest_says_when_a_board_is_too_slow(monkeypatch):
 
 
 def test_a_box_without_a_microphone_loads_no_recogniser():
-    code = "import sys, newscomm_device.daemon, newscomm_device.checks.selftest; print(*sys.modules)"
+    code = "import sys, newscomm_device.daemon.main, newscomm_device.checks.selftest; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pocketsphinx", "soxr", "newscomm_device.voice.recogniser"} & set(loaded)
 

@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscomm_device.home import Home
-from newscomm_device.store.shelf import Shelf, load_shelf
+from newscomm_device.player.shelf import Shelf
+from newscomm_device.settings import SyncSettings
+from newscomm_device.store.shelf import load_shelf
+from newscomm_device.store.sync_status import load_status
 from newscomm_device.sync.exchange import sync
-from newscomm_device.sync.settings import SyncSettings
 from newscomm_device.sync.shelving import batches, is_whole, reshelve
-from newscomm_device.sync.status import load_status
 from newscomm_shared.errors import NewerFormatError, NewsCommError
 from newscomm_shared.toc import Entry, MediaFile, Toc
 from newscomm_shared.usage import Listening, Usage

@@ -5,7 +5,8 @@ import soundfile
 
 from benchmarks.voice_cases import VOICES, in_the_car, synthetic
 from newscomm_device.home import Home
-from newscomm_device.voice.meanings import RATE, Intent, Vocabulary
+from newscomm_device.player.meanings import Intent, Vocabulary
+from newscomm_device.voice.endpoint import RATE
 from newscomm_device.voice.recogniser import Recogniser
 from newscomm_server.manager import pronounce
 from newscomm_server.manager.pronounce import pronunciations

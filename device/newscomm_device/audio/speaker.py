@@ -12,8 +12,8 @@ from newscomm_device.audio.ahead import Ahead
 from newscomm_device.audio.pulse import Pulse
 from newscomm_device.audio.renderer import BLOCK_S, Renderer
 from newscomm_device.audio.resample import Resampler
-from newscomm_device.audio.settings import AudioSettings
 from newscomm_device.audio.track import Samples
+from newscomm_device.settings import AudioSettings
 from newscomm_shared.toc import AUDIO_RATE
 
 log = logging.getLogger(__name__)

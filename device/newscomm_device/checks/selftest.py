@@ -17,11 +17,11 @@ from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.checks.card import check_card
 from newscomm_device.controls.buttons import Buttons
-from newscomm_device.controls.gpio import input_pin
 from newscomm_device.display.glyphs import PLAYING, SYNCED
 from newscomm_device.display.lcd import Frame, Lcd
 from newscomm_device.display.ports import port_for
 from newscomm_device.display.screen import progress_bar
+from newscomm_device.gpio import input_pin
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Key, Play
 from newscomm_device.settings import Settings
@@ -126,7 +126,7 @@ class _Checks:
 
     def imports(self) -> str:
         start_s = time.monotonic()
-        code = "import newscomm_device.commands, newscomm_device.daemon, sounddevice"
+        code = "import newscomm_device.commands, newscomm_device.daemon.main, sounddevice"
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, errors="replace")
         if done.returncode:
             raise NewsCommError(done.stderr.strip().rpartition("\n")[2])

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from newscomm_device.voice.meanings import RATE, Intent, Vocabulary
+from newscomm_device.player.meanings import Intent, Vocabulary
+from newscomm_device.voice.endpoint import RATE
 from newscomm_device.voice.microphone import BLOCK_S, microphone
 from newscomm_device.voice.recogniser import LULL_S, PAUSE_S, Recogniser
 from newscomm_shared.errors import NewsCommError

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from math import inf
 
-from newscomm_device.controls.gpio import PinError, input_pin
+from newscomm_device.gpio import PinError, input_pin
 from newscomm_device.player.messages import Key
 
 SETTLE_S = 0.03  # Longer than a contact bounces, shorter than a thumb lifts between two presses.

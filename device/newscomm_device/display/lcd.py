@@ -7,10 +7,10 @@ RPi.GPIO.
 import time
 from typing import NamedTuple
 
-from newscomm_device.controls.gpio import PinError
 from newscomm_device.display.glyphs import GLYPHS
 from newscomm_device.display.ports import Port
 from newscomm_device.display.screen import Screen
+from newscomm_device.gpio import PinError
 
 HOME, LEFT_TO_RIGHT, DISPLAY_ON, FOUR_BITS_TWO_ROWS = 0x02, 0x06, 0x0C, 0x28
 GLYPH_ADDRESS, CELL_ADDRESS = 0x40, 0x80

@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 from typing import Any, Protocol
 
-from newscomm_device.controls.gpio import output_pin
+from newscomm_device.gpio import output_pin
 from newscomm_device.settings import DisplaySettings
 
 DATA, ENABLE, BACKLIGHT = 0x01, 0x04, 0x08  # A backpack's P0, P2 and P3; P4 to P7 carry a nibble.

@@ -7,10 +7,9 @@ import subprocess
 from contextlib import ExitStack
 
 from newscomm_device.box import Box
-from newscomm_device.controls.gpio import input_pin, output_pin
+from newscomm_device.gpio import input_pin, output_pin
 from newscomm_device.home import Home
 from newscomm_device.ignition.parking import Parking, advance
-from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Signal
 from newscomm_device.settings import IgnitionSettings
 
@@ -67,7 +66,7 @@ class Ignition:
                 self._box.send(Signal.RESUME)
                 self._interrupted = False
             case "syncing" if not syncing:
-                self._sync = _start(own_command(self._home, "sync"))
+                self._sync = _start(self._home.command("sync"))
             case "synced":
                 self._stop_sync()
             case "halting":

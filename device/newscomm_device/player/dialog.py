@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from newscomm_device.player.meanings import Intent, Meaning, Step
 from newscomm_device.player.messages import Cue, Listen, Understood
 from newscomm_device.player.requests import carry_out
 from newscomm_device.player.state import OFFERED, TITLE, Dialog, State
-from newscomm_device.voice.meanings import Intent, Meaning, Step
 
 MOST_FAILURES = 3
 MISSING: dict[Intent, tuple[Step, str]] = {

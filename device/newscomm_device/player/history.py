@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from newscomm_device.store.shelf import Shelf
+from newscomm_device.player.shelf import Shelf
 from newscomm_shared.prompts import SPEEDS
 from newscomm_shared.toc import Entry
 from newscomm_shared.usage import Listening, Usage, merge_listenings

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Literal
 
-from newscomm_device.store.shelf import Shelf
-from newscomm_device.voice.meanings import Meaning, Step, Vocabulary
+from newscomm_device.player.meanings import Meaning, Step, Vocabulary
+from newscomm_device.player.shelf import Shelf
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry
 

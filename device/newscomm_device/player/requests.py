@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from newscomm_device.player.keys import at_speed, go_to, press, refuse
+from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import Cue, Key
 from newscomm_device.player.state import NOTES, TITLE, State
-from newscomm_device.voice.meanings import Intent, Meaning
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.prompts import SPEEDS
 from newscomm_shared.toc import Entry

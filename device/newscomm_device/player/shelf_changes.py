@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from newscomm_device.player.meanings import vocabulary_of
 from newscomm_device.player.messages import Cue
+from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
-from newscomm_device.store.shelf import Shelf
-from newscomm_device.voice.meanings import vocabulary_of
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:

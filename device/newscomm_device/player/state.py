@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from newscomm_device.player.history import UNTOUCHED, History
+from newscomm_device.player.meanings import Meaning, Step, Vocabulary
 from newscomm_device.player.messages import Cue
-from newscomm_device.voice.meanings import Meaning, Step, Vocabulary
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry, MediaFile

@@ -11,8 +11,7 @@ from gpiozero.pins.mock import MockFactory
 from newscomm_device.audio.track import Samples
 from newscomm_device.box import Box
 from newscomm_device.controls.buttons import Buttons
-from newscomm_device.controls.listener import Listener
-from newscomm_device.daemon import powered
+from newscomm_device.daemon.main import powered
 from newscomm_device.display.lcd import Lcd
 from newscomm_device.display.panel import Panel
 from newscomm_device.display.ports import Backpack
@@ -20,6 +19,7 @@ from newscomm_device.home import Home
 from newscomm_device.player.messages import Key
 from newscomm_device.settings import DisplaySettings
 from newscomm_device.simulator.hd44780 import EmulatedDisplay
+from newscomm_device.voice.lazy_ear import LazyEar
 from newscomm_shared.toc import AUDIO_RATE
 
 PINS: dict[str, int] = {key: pin for pin, key in enumerate(Key, 4)}
@@ -28,7 +28,7 @@ PINS: dict[str, int] = {key: pin for pin, key in enumerate(Key, 4)}
 @dataclass(frozen=True)
 class Bench:
     box: Box
-    listener: Listener
+    ear: LazyEar
     panel: Panel
     display: EmulatedDisplay
     pins: MockFactory
@@ -51,7 +51,7 @@ def on_the_bench(home: Home, recording: Path | None = None, backlight_s: float =
         display, pins = EmulatedDisplay(), MockFactory()
         box = stack.enter_context(powered(home))
         stack.callback(box.renderer.close)
-        listener = stack.enter_context(closing(Listener(home, box)))
+        ear = stack.enter_context(closing(LazyEar(home, box)))
         panel = stack.enter_context(closing(Panel(Lcd(Backpack(DisplaySettings(), display)), backlight_s)))
         # A script's presses take no time, and must not pass for bounces.
         stack.enter_context(closing(Buttons(PINS, box.send, pins, settle_s=0)))
@@ -59,4 +59,4 @@ def on_the_bench(home: Home, recording: Path | None = None, backlight_s: float =
         if recording:
             recording.write_bytes(b"")  # Python names the cause of a failure; libsndfile does not.
             wav = stack.enter_context(soundfile.SoundFile(recording, "w", AUDIO_RATE, 1, format="WAV"))
-        yield Bench(box, listener, panel, display, pins, wav.write if wav is not None else lambda block: None)
+        yield Bench(box, ear, panel, display, pins, wav.write if wav is not None else lambda block: None)

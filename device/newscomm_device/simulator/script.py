@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from newscomm_device.audio.renderer import BLOCK_S
-from newscomm_device.daemon import TICK_S
+from newscomm_device.daemon.main import TICK_S
 from newscomm_device.player.messages import Key
 from newscomm_device.simulator.bench import Bench
 from newscomm_shared.errors import NewsCommError
@@ -70,8 +70,8 @@ def _say(bench: Bench, clock: _Clock, path: Path) -> None:
     clock.wait(0)
     while not bench.box.listening:
         clock.wait(TICK_S)
-    bench.listener.hear(lambda: nullcontext(blocks))
-    bench.listener.wait()
+    bench.ear.hear(lambda: nullcontext(blocks))
+    bench.ear.wait()
 
 
 def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,6 @@ from dataclasses import replace
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.display.screen import COLUMNS
 from newscomm_device.home import Home
-from newscomm_device.own_command import own_command
 from newscomm_device.player.messages import Key
 from newscomm_device.settings import Settings, VoiceSettings
 from newscomm_device.simulator.bench import Bench
@@ -85,14 +84,14 @@ def _loop(window: curses.window, bench: Bench, home: Home, voice: VoiceSettings,
         elif code == ord("s"):
             threading.Thread(target=_sync, args=[home], daemon=True).start()
         bench.turn(time.monotonic())
-        bench.listener.turn(replace(voice, enabled=True))
+        bench.ear.turn(replace(voice, enabled=True))
         _draw(window, bench, list(messages.lines))
 
 
 def _sync(home: Home) -> None:
     """Run it as its own process, as on a real box, and in a session where ssh cannot ask at our terminal."""
     done = subprocess.run(
-        own_command(home, "sync"),
+        home.command("sync"),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",

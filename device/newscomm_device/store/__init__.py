@@ -1,1 +1,1 @@
-"""What is on the card: recordings, places and notes."""
+"""What is on the card: recordings, places, notes, and how the last sync and boot went."""

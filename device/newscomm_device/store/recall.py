@@ -6,7 +6,7 @@ from pathlib import Path
 
 from newscomm_device.player.history import History
 from newscomm_device.player.messages import Recalled
-from newscomm_device.store.shelf import Shelf
+from newscomm_device.player.shelf import Shelf
 from newscomm_shared.errors import FormatError
 from newscomm_shared.repeats import ROLE, Repeat, Repeats, heard_in, origin_of
 from newscomm_shared.structure import Span

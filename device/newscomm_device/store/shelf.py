@@ -1,30 +1,12 @@
-"""The recordings that are whole on this box, in play order."""
+"""Read the shelf's file, which only sync writes."""
 
 import logging
-from dataclasses import dataclass
 
 from newscomm_device.home import Home
+from newscomm_device.player.shelf import Shelf
 from newscomm_shared.errors import FormatError, NewerFormatError
-from newscomm_shared.repeats import ROLE
-from newscomm_shared.toc import Entry, MediaFile, Toc
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shelf(Toc):
-    """The last TOC, less what has not arrived, plus what may not be removed yet."""
-
-    FORMAT = "newscomm-shelf"
-
-    library: str = ""
-    generation: int = 0
-    # Recordings that left before the server knew what was heard of them. Only their repeats stay on the card.
-    departed: tuple[Entry, ...] = ()
-
-    @property
-    def files(self) -> set[MediaFile]:
-        return super().files | {entry.files[ROLE] for entry in self.departed if ROLE in entry.files}
 
 
 def load_shelf(home: Home) -> Shelf:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from newscomm_device.checks import boot_time
 from newscomm_device.home import Home
 from newscomm_device.player.history import History
+from newscomm_device.settings import SyncSettings
+from newscomm_device.store import boot_time
 from newscomm_device.store.journal import load_history
 from newscomm_device.store.shelf import load_shelf
+from newscomm_device.store.sync_status import SyncStatus
 from newscomm_device.sync.link import Link
-from newscomm_device.sync.settings import SyncSettings
 from newscomm_device.sync.shelving import (
     batches,
     claimed,
@@ -23,7 +24,6 @@ from newscomm_device.sync.shelving import (
     reshelve,
     unacknowledged,
 )
-from newscomm_device.sync.status import SyncStatus
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.files import move_safely, sha256_of, sole_use
 from newscomm_shared.toc import NOTES_FILE, TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc, files_in

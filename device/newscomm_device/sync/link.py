@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from newscomm_device.sync.settings import SyncSettings
+from newscomm_device.settings import SyncSettings
 from newscomm_shared.document import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.toc import INBOX, MEDIA, OUTBOX, TOC_FILE

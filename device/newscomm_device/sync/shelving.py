@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
 from newscomm_device.player.history import History
-from newscomm_device.store.shelf import Shelf
+from newscomm_device.player.shelf import Shelf
 from newscomm_shared.toc import Entry, Toc
 from newscomm_shared.usage import Listening
 

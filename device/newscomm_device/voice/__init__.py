@@ -1,1 +1,1 @@
-"""Spoken commands and notes. Only `meanings` is imported by a box that is not listening."""
+"""Spoken commands and notes. Only `lazy_ear` is imported by a box that is not listening."""

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newscomm_device.home import Home
+from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import Listen, Understood
 from newscomm_device.store.notes import save_note
-from newscomm_device.voice.endpoint import until_silence
-from newscomm_device.voice.meanings import RATE, Intent, Meaning
+from newscomm_device.voice.endpoint import RATE, until_silence
 from newscomm_device.voice.recogniser import Recogniser
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.notes import LONGEST_S

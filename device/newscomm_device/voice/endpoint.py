@@ -7,10 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from newscomm_device.voice.meanings import RATE
-
 Block: TypeAlias = NDArray[np.int16]
 
+RATE = 16_000  # Of the microphone's samples, which are mono and 16-bit.
 FRAME = RATE // 50
 PATIENCE_S = 5.0  # For speech to begin.
 MARGIN = RATE // 4  # Kept either side, since words begin and end softly.

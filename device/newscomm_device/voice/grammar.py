@@ -6,8 +6,8 @@ A rule in VALUES carries the command's value.
 
 import re
 
+from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
 from newscomm_device.voice import numbers
-from newscomm_device.voice.meanings import Intent, Meaning, Step, Vocabulary
 from newscomm_device.voice.network import Arc, network, tokens
 
 _SHOW = "(program | podcast | show | book)"

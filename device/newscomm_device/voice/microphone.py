@@ -8,8 +8,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from newscomm_device.voice.endpoint import Block
-from newscomm_device.voice.meanings import RATE
+from newscomm_device.voice.endpoint import RATE, Block
 from newscomm_shared.errors import NewsCommError
 
 BLOCK_S = 0.04

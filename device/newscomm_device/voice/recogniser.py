@@ -3,10 +3,10 @@
 import zlib
 from collections.abc import Iterable
 
+from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
 from newscomm_device.voice.decoder import Decoder
-from newscomm_device.voice.endpoint import MARGIN, Block, Endpointer
+from newscomm_device.voice.endpoint import MARGIN, RATE, Block, Endpointer
 from newscomm_device.voice.grammar import Grammar
-from newscomm_device.voice.meanings import RATE, Intent, Meaning, Step, Vocabulary
 
 PAUSE_S = 0.7
 DIGITS_PAUSE_S = 1.0  # People stop to think between digits.

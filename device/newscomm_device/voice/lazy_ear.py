@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from newscomm_device.voice.ear import Blocks, Ear, Microphone
 
 
-class Listener:
+class LazyEar:
     def __init__(self, home: Home, box: Box) -> None:
         self._home, self._box = home, box
         self._ear: Ear | None = None

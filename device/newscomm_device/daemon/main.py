@@ -1,4 +1,4 @@
-"""Run a box on its real hardware."""
+"""Start a box with its sound first, then turn it until it is told to stop."""
 
 import logging
 import os
@@ -10,11 +10,11 @@ from contextlib import ExitStack, closing, contextmanager
 
 from newscomm_device.audio.speaker import Speaker
 from newscomm_device.box import Box
-from newscomm_device.checks import boot_time
-from newscomm_device.controls.listener import Listener
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Signal
 from newscomm_device.settings import Settings
+from newscomm_device.store import boot_time
+from newscomm_device.voice.lazy_ear import LazyEar
 from newscomm_shared.systemd import Watchdog
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def run(home: Home, settings: Settings) -> None:
     logging.basicConfig(format="%(message)s", stream=stderr, force=True)
     sounding = threading.Event()
     boot_time.note_when(sounding, home, "sound")
-    # The controls close last, so that the power is held until the place is saved.
+    # The hardware closes last, so that the power is held until the place is saved.
     with ExitStack() as last, powered(home) as box:
         speaker = Speaker(
             box.renderer,
@@ -51,20 +51,20 @@ def run(home: Home, settings: Settings) -> None:
             tap=lambda _: None if sounding.is_set() else sounding.set(),
             on_return=lambda: box.send(Signal.OUTPUT_BACK),
         )
-        with closing(speaker), closing(Listener(home, box)) as listener:
+        with closing(speaker), closing(LazyEar(home, box)) as ear:
             give_up_s = time.monotonic() + HEAD_START_S
             while not (
                 sounding.wait(0.05) or speaker.missing or box.stopping or time.monotonic() > give_up_s
             ):
                 pass
-            from newscomm_device.controls.hardware import Controls  # Not before the first sound.
+            from newscomm_device.daemon.hardware import Hardware  # Not before the first sound.
 
-            controls = last.enter_context(closing(Controls(home, settings, box)))
+            hardware = last.enter_context(closing(Hardware(home, settings, box)))
             log.info("Playing from %s.", home.root)
             watchdog = Watchdog()
             while not box.stopping:
                 box.turn(time.monotonic(), wait_s=TICK_S)
-                listener.turn(settings.voice)
-                controls.turn(time.monotonic(), "No sound card" if speaker.missing else "")
+                ear.turn(settings.voice)
+                hardware.turn(time.monotonic(), "No sound card" if speaker.missing else "")
                 if speaker.stalled_s < STUCK_S:
                     watchdog.feed()

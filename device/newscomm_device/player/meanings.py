@@ -6,8 +6,6 @@ from typing import Literal
 
 from newscomm_shared.toc import Toc
 
-RATE = 16_000  # Of the microphone's samples, which are mono and 16-bit.
-
 # Each step of a dialog has its own grammar.
 Step = Literal["command", "source", "amount", "episode", "yes-no"]
 

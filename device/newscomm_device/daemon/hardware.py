@@ -5,11 +5,11 @@ from contextlib import ExitStack, closing
 
 from newscomm_device.box import Box
 from newscomm_device.controls.buttons import Buttons
-from newscomm_device.controls.gpio import PinError
 from newscomm_device.controls.media_keys import MediaKeys
 from newscomm_device.display.lcd import Lcd
 from newscomm_device.display.panel import Panel
 from newscomm_device.display.ports import port_for
+from newscomm_device.gpio import PinError
 from newscomm_device.home import Home
 from newscomm_device.ignition.switch import Ignition
 from newscomm_device.settings import Settings
@@ -17,7 +17,7 @@ from newscomm_device.settings import Settings
 log = logging.getLogger(__name__)
 
 
-class Controls:
+class Hardware:
     def __init__(self, home: Home, settings: Settings, box: Box) -> None:
         self._box, self._parts = box, ExitStack()
         self._ignition = self._panel = None

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from newscomm_device.home import Home
+from newscomm_device.player.meanings import Intent, Meaning, Step, vocabulary_of
 from newscomm_device.store.shelf import load_shelf
-from newscomm_device.voice.meanings import Intent, Meaning, Step, vocabulary_of
 from newscomm_device.voice.microphone import blocks_of
 from newscomm_device.voice.recogniser import Recogniser
 from newscomm_shared.cli import print_json

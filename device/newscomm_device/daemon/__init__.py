@@ -1,0 +1,1 @@
+"""All the wiring: a box joined to its real hardware."""
