@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from newscomm_device.home import Home as BoxHome
 from newscomm_device.store.shelf import load_shelf
-from newscomm_device.sync.keys import public_key
+from newscomm_device.sync.ssh_keys import public_key
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
 from newscomm_server.manager.boxes import add_box

@@ -12,8 +12,8 @@ from benchmarks.targets import Targets, heading, row
 from newscomm_device.player.meanings import Intent, Vocabulary
 from newscomm_device.voice.decoder import Decoder
 from newscomm_device.voice.endpoint import RATE, until_silence
-from newscomm_device.voice.network import network
 from newscomm_device.voice.recogniser import LONGEST_S, PAUSE_S, REJECTED, Recogniser
+from newscomm_device.voice.word_network import network
 from newscomm_server.manager.pronounce import pronounce
 
 CONDITIONS = {"clean": None, "noise": 10}

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from newscomm_device.sync.keys import public_key
+from newscomm_device.sync.ssh_keys import public_key
 from tests.running import eventually
 
 LOGIN = f"{getpass.getuser()}@127.0.0.1:"

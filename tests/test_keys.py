@@ -9,7 +9,7 @@ import pytest
 from newscomm_device.home import Home as BoxHome
 from newscomm_device.settings import Settings, SyncSettings
 from newscomm_device.sync.exchange import sync
-from newscomm_device.sync.keys import public_key
+from newscomm_device.sync.ssh_keys import public_key
 from newscomm_server.home import Home
 from newscomm_shared.cli import main
 from newscomm_shared.errors import NewsCommError

@@ -30,7 +30,7 @@ from newscomm_device.player.messages import (
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
 from newscomm_device.store.journal import Journal
-from newscomm_device.store.recall import recalled
+from newscomm_device.store.repeats import recalled
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.store.sync_status import load_status
 from newscomm_shared.annotations import Annotations

@@ -45,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def init(args: Namespace) -> None:
     """make a box's folder, its settings and its ssh keys"""
-    from newscomm_device.sync import keys
+    from newscomm_device.sync import ssh_keys
 
     home, server = Home(args.home), args.server
     if not server.strip():
@@ -54,7 +54,7 @@ def init(args: Namespace) -> None:
         server = str(typed_path(server).absolute())
     home.media.mkdir(parents=True, exist_ok=True)
     if not home.settings.exists():
-        write_safely(home.settings, first_settings(server, **keys.files_for(server, home)).encode())
+        write_safely(home.settings, first_settings(server, **ssh_keys.files_for(server, home)).encode())
     present = _settings(home).sync
     if present.server != server:
         raise NewsCommError(
@@ -64,9 +64,11 @@ def init(args: Namespace) -> None:
     if server.startswith("/") and not Path(server).is_dir():
         print(f"There is no folder {server} yet; `newscomm server add-box NAME` prints the right one.")
     if present.read_key and present.write_key:
-        read, write = (keys.public_key(typed_path(key)) for key in (present.read_key, present.write_key))
+        read, write = (
+            ssh_keys.public_key(typed_path(file)) for file in (present.read_key, present.write_key)
+        )
         print("On the server, run this, with a name of its own for each box:")
-        print(f"newscomm server add-box {keys.box_name()} --read-key '{read}' --write-key '{write}'")
+        print(f"newscomm server add-box {ssh_keys.box_name()} --read-key '{read}' --write-key '{write}'")
 
 
 def sync(args: Namespace) -> None:

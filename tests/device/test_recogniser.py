@@ -20,8 +20,8 @@ from newscomm_device.voice import numbers
 from newscomm_device.voice.endpoint import RATE, until_silence
 from newscomm_device.voice.grammar import STEPS, Grammar
 from newscomm_device.voice.microphone import blocks_of, microphone
-from newscomm_device.voice.network import END, network
 from newscomm_device.voice.recogniser import Recogniser
+from newscomm_device.voice.word_network import END, network
 from newscomm_shared.cli import main
 from newscomm_shared.errors import NewsCommError
 

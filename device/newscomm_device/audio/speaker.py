@@ -8,11 +8,11 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
-from newscomm_device.audio.ahead import Ahead
 from newscomm_device.audio.pulse import Pulse
 from newscomm_device.audio.renderer import BLOCK_S, Renderer
 from newscomm_device.audio.resample import Resampler
 from newscomm_device.audio.track import Samples
+from newscomm_device.audio.write_ahead import WriteAhead
 from newscomm_device.settings import AudioSettings
 from newscomm_shared.toc import AUDIO_RATE
 
@@ -93,7 +93,7 @@ class Speaker:
 
     def _feed_server(self, server: Pulse) -> None:
         self._progress_s, self._opened = time.monotonic(), True
-        ahead = Ahead(self._renderer, server, self._took)
+        ahead = WriteAhead(self._renderer, server, self._took)
         wait_s = min(ahead.turn(), 2 * BLOCK_S)  # Look again soon, to tell of the first sound.
         while not self._closing.is_set():
             self._renderer.changed.wait(wait_s)

@@ -15,7 +15,7 @@ import soundfile
 
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import Speaker
-from newscomm_device.checks.card import check_card
+from newscomm_device.checks.sd_card import check_card
 from newscomm_device.controls.buttons import Buttons
 from newscomm_device.display.glyphs import PLAYING, SYNCED
 from newscomm_device.display.lcd import Frame, Lcd

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from newscomm_device.player.meanings import Intent, Meaning, Step
 from newscomm_device.player.messages import Cue, Listen, Understood
-from newscomm_device.player.requests import carry_out
+from newscomm_device.player.spoken_commands import carry_out
 from newscomm_device.player.state import OFFERED, TITLE, Dialog, State
 
 MOST_FAILURES = 3

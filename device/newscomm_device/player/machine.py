@@ -24,9 +24,9 @@ from newscomm_device.player.messages import (
     Trouble,
     Understood,
 )
+from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.repeats import pass_over, recall
 from newscomm_device.player.shelf_changes import restock, resume
-from newscomm_device.player.skips import skips_for
 from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State
 from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span, join_spans

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from newscomm_device.voice.bandwidth import HISS, NARROW_HISS, is_narrow, levelled, narrowing_transform
 from newscomm_device.voice.endpoint import Block
-from newscomm_device.voice.network import END, Arc
+from newscomm_device.voice.word_network import END, Arc
 from newscomm_shared.errors import NewsCommError
 
 # A word must cost more than a pause, or a drawn-out vowel is heard as two words.

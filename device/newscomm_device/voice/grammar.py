@@ -8,7 +8,7 @@ import re
 
 from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
 from newscomm_device.voice import numbers
-from newscomm_device.voice.network import Arc, network, tokens
+from newscomm_device.voice.word_network import Arc, network, tokens
 
 _SHOW = "(program | podcast | show | book)"
 _THIS = "(this [one | episode | program] | that one)"

@@ -8,9 +8,9 @@ from multiprocessing import get_context
 
 import pytest
 
-from newscomm_device.audio.ahead import FULL_S
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import RETRY_S, Speaker
+from newscomm_device.audio.write_ahead import FULL_S
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import AudioSettings
 from tests.device.audio.studio import pitch_hz, recording, tone

@@ -1,7 +1,7 @@
 import pytest
 
-from newscomm_device.checks import card
-from newscomm_device.checks.card import BOOT, DATA, ROOT, Mount, judge
+from newscomm_device.checks import sd_card
+from newscomm_device.checks.sd_card import BOOT, DATA, ROOT, Mount, judge
 from newscomm_shared.errors import NewsCommError
 
 WRITABLE = Mount("ext4", {"rw", "noatime", "lazytime"})
@@ -34,6 +34,6 @@ def test_each_wrong_mount_is_named(change, message):
 
 
 def test_the_real_mounts_are_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(card, "BOOT", tmp_path)
+    monkeypatch.setattr(sd_card, "BOOT", tmp_path)
     with pytest.raises(NewsCommError, match="/proc"):
-        card.check_card(ROOT / "proc")
+        sd_card.check_card(ROOT / "proc")

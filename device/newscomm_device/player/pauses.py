@@ -1,4 +1,4 @@
-"""What a take passes over."""
+"""Shorten long pauses, by having a take pass over their middles."""
 
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry

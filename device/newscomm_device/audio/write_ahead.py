@@ -34,7 +34,7 @@ class _Block:
     mixed: Samples
 
 
-class Ahead:
+class WriteAhead:
     """`tap` is given the sound once the output has taken it."""
 
     def __init__(self, renderer: Renderer, output: Output, tap: Callable[[Samples], object]) -> None:

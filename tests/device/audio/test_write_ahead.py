@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newscomm_device.audio import ahead, renderer
+from newscomm_device.audio import renderer, write_ahead
 from newscomm_device.audio.cues import sound_of
 from newscomm_device.audio.renderer import BLOCK_S, Renderer
 from newscomm_device.player.messages import Cue, Play
@@ -23,10 +23,10 @@ class Card:
 
     def __enter__(self):
         clock = SimpleNamespace(monotonic=lambda: self.now_s)
-        self._patches = [patch.object(module, "time", clock) for module in (ahead, renderer)]
+        self._patches = [patch.object(module, "time", clock) for module in (write_ahead, renderer)]
         for one in self._patches:
             one.start()
-        self._ahead = ahead.Ahead(self.renderer, self, self.tapped.append)
+        self._ahead = write_ahead.WriteAhead(self.renderer, self, self.tapped.append)
         return self
 
     def __exit__(self, *_):
