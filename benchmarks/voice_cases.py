@@ -47,7 +47,7 @@ COMMANDS = {
     "what is this": (Intent.WHAT_IS_THIS, None),
     "keep this one": (Intent.KEEP, None),
     "delete this one": (Intent.DELETE, None),
-    "take a note": (Intent.TAKE_NOTE, None),
+    "take a note": (Intent.RECORD_NOTE, None),
     "play my notes": (Intent.PLAY_NOTES, None),
     "help me": (Intent.HELP, None),
     "cancel": (Intent.CANCEL, None),

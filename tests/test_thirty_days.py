@@ -30,14 +30,14 @@ class Car:
 
     def drive(self, chance):
         shelf, journal = load_shelf(self.home), Journal(self.home)
-        history = journal.history.taking_up(shelf)
+        history = journal.history.reconciled_with(shelf)
         fresh = [entry for entry in shelf.entries if history.of(entry.id).verdict == "none"]
         part = [entry for entry in fresh if entry.source == "Book"][:1]
         others = [entry for entry in fresh if entry.source != "Book"]
         for entry in part + chance.sample(others, min(3, len(others))):
             key, action = entry.id, chance.choice(["hear", "hear", "hear", "begin", "drop", "keep"])
             if action == "begin" or (action == "keep" and key.endswith("-summary")):
-                history = history.noting(
+                history = history.updating(
                     key, position_s=entry.duration_s / 2, kept=action == "keep" or key in self.asked
                 )
                 if action == "keep":
@@ -47,7 +47,7 @@ class Car:
                     self.begun.add(key)
                 continue
             verdict = "dropped" if action == "drop" else "heard"
-            history = history.noting(key, verdict=verdict, kept=action == "keep")
+            history = history.updating(key, verdict=verdict, kept=action == "keep")
             (self.kept if action == "keep" else self.done).add(key)
             self.begun.discard(key)
             self.asked -= {key, f"{key}-summary"}

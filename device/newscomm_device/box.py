@@ -33,7 +33,7 @@ from newscomm_device.store.journal import Journal
 from newscomm_device.store.repeats import recalled
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.store.sync_status import load_status
-from newscomm_shared.annotations import Annotations
+from newscomm_shared.annotations import ROLE, Annotations
 from newscomm_shared.errors import FormatError
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Entry
@@ -75,7 +75,7 @@ class Box:
         self._events.put(event)
 
     def turn(self, now_s: float, *, wait_s: float = 0.0) -> None:
-        """Take in what has happened, after waiting up to `wait_s` for a press."""
+        """Handle what has happened, after waiting up to `wait_s` for a press."""
         self._now_s, events = now_s, []
         with suppress(Empty):
             events.append(self._events.get(timeout=wait_s))
@@ -85,7 +85,7 @@ class Box:
             if isinstance(event, Key):
                 self._notice, self.presses = "", self.presses + 1
             self._handle(event)
-        if self.state.dialog:  # News of the shelf and the card can wait until it is over.
+        if self.state.dialog:  # Changes to the shelf and the card can wait until it is over.
             return
         if self._status_file.changed():
             self.sync_state = load_status(self._home).state
@@ -132,20 +132,17 @@ class Box:
 
     def _read_structure(self, entry: Entry) -> Loaded:
         try:
-            marks = (
-                Annotations.load(self._home.media / file.name)
-                if (file := entry.files.get("marks"))
-                else Annotations()
-            )
+            file = entry.files.get(ROLE)
+            annotations = Annotations.load(self._home.media / file.name) if file else Annotations()
         except (FormatError, OSError) as error:
             log.warning("Cannot read the bleeps and mentions of %r: %s", entry.title, error)
             return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=None)
         try:
             structure = Structure.load(self._home.media / entry.files["structure"].name)
-            return Loaded(marks.added_to(structure), bleeps=marks.bleeps)
+            return Loaded(annotations.added_to(structure), bleeps=annotations.bleeps)
         except (FormatError, OSError) as error:
             log.warning("Jumps in %r go by the clock: %s", entry.title, error)
-            return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=marks.bleeps)
+            return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=annotations.bleeps)
 
 
 class _Watched:

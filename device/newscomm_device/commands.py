@@ -1,4 +1,4 @@
-"""`newscomm device`. Each command imports what it needs, because imports take a Pi Zero seconds."""
+"""`newscomm device`. Each command imports what it needs, because imports cost a Pi Zero seconds."""
 
 import os
 import sys
@@ -116,7 +116,7 @@ def list_recordings(args: Namespace) -> None:
     home = Home(args.home)
     _settings(home)
     shelf = load_shelf(home)
-    history = Journal(home).history.taking_up(shelf)
+    history = Journal(home).history.reconciled_with(shelf)
     for entry in filter(shelf.allows, shelf.entries):
         listening = history.of(entry.id)
         if args.json:
@@ -130,9 +130,9 @@ def list_recordings(args: Namespace) -> None:
                 kept=listening.kept,
             )
         else:
-            marks = [listening.verdict] * (listening.verdict != "none") + ["kept"] * listening.kept
+            labels = [listening.verdict] * (listening.verdict != "none") + ["kept"] * listening.kept
             place = f"{clock(listening.position_s)} of {clock(entry.duration_s)}"
-            print(f"{place:>18}  {entry.source}: {entry.title}", *(f"({mark})" for mark in marks))
+            print(f"{place:>18}  {entry.source}: {entry.title}", *(f"({label})" for label in labels))
     if (held := sum(not shelf.allows(entry) for entry in shelf.entries)) and not args.json:
         print(f"{held} held back until the server has checked them against the bleep list.")
     if not (shelf.entries or args.json):

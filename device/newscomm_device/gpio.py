@@ -1,4 +1,4 @@
-"""The way to the GPIO pins. Each takes a `factory`, which stands in for the board's."""
+"""The way to the GPIO pins. A `factory`, if given, stands in for the board's."""
 
 import os
 import threading

@@ -22,14 +22,14 @@ DEFAULT_PINS: dict[str, int] = {
     Key.KEEP: 12,
     Key.DROP: 13,
 }
-TALK_PIN = 4  # With voice on, unless talk has another pin or this one is taken.
+TALK_PIN = 4  # With voice on, unless talk has another pin or this one is in use.
 I2C_PINS = {0: (0, 1), 1: (2, 3)}  # By bus.
 
 
 @dataclass(frozen=True, kw_only=True)
 class SyncSettings:
     server: str
-    # A pair of restricted keys, which the server confines to the outbox and the inbox.
+    # A pair of restricted ssh keys, which the server confines to the outbox and the inbox.
     read_key: str | None = None
     write_key: str | None = None
     known_hosts: str | None = None  # Learns the server's host key on first use, unless it has it already.
@@ -154,8 +154,8 @@ class Settings:
                 yield "ignition.hold_pin", self.ignition.hold_pin
 
 
-def first_settings(server: str, **key_files: str) -> str:
-    sync = {"server": server, **key_files}
+def first_settings(server: str, **ssh_files: str) -> str:
+    sync = {"server": server, **ssh_files}
     link = "\n".join(f"{name} = {json.dumps(text, ensure_ascii=False)}" for name, text in sync.items())
     pins = "\n".join(f"{key} = {pin}" for key, pin in DEFAULT_PINS.items())
     parallel = ", ".join(f"{name} = {pin}" for name, pin in vars(DisplayPins()).items() if pin is not None)

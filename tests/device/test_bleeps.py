@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from newscomm_device.player.messages import Key
-from newscomm_shared.annotations import Annotations
+from newscomm_shared.annotations import ROLE, Annotations
 from newscomm_shared.bleep import PITCH_HZ
 from newscomm_shared.structure import Span
 from newscomm_shared.toc import AUDIO_RATE
@@ -13,16 +13,16 @@ from tests.device.boxes import device, make_box, recording, shelve, simulate, st
 from tests.device.test_player import BOOK, TALK, World, shelf_of
 
 
-def marked(home, title, marks, checked="list", **changes):
+def annotated(home, title, annotations, checked="list", **changes):
     entry = recording(home, title)
-    files = entry.files | {"marks": store(home, marks.to_bytes(), "json")}
+    files = entry.files | {ROLE: store(home, annotations.to_bytes(), "json")}
     return replace(entry, files=files, checked=checked, **changes)
 
 
 @pytest.mark.parametrize("speed", [0.8, 1, 2.5])
 def test_a_bleep_leaves_nothing_of_the_sound_at_any_speed(tmp_path, speed):
     home = make_box(tmp_path / "box")
-    shelve(home, marked(home, "One", Annotations(bleeps=(Span(2, 3),)), speed=speed), bleep_list="list")
+    shelve(home, annotated(home, "One", Annotations(bleeps=(Span(2, 3),)), speed=speed), bleep_list="list")
     simulate(home, "wait:5", "--record", tmp_path / "out.wav")
     samples = soundfile.read(tmp_path / "out.wav")[0]
 
@@ -42,8 +42,8 @@ def test_a_bleep_leaves_nothing_of_the_sound_at_any_speed(tmp_path, speed):
 def test_only_what_was_checked_against_this_list_plays(tmp_path):
     home = make_box(tmp_path)
     old, good = (
-        marked(home, "Old", Annotations(), checked="old list"),
-        marked(home, "Good", Annotations(mentions_s={"word": (4.5,)})),
+        annotated(home, "Old", Annotations(), checked="old list"),
+        annotated(home, "Good", Annotations(mentions_s={"word": (4.5,)})),
     )
     shelve(home, recording(home, "Unchecked"), old, good, bleep_list="list")
     shown = simulate(home, "wait:0.1 next previous coarse-forward")
@@ -55,8 +55,8 @@ def test_only_what_was_checked_against_this_list_plays(tmp_path):
 
 def test_a_recording_whose_bleeps_are_damaged_never_plays(tmp_path):
     home = make_box(tmp_path / "box")
-    shelve(home, entry := marked(home, "One", Annotations()), bleep_list="list")
-    (home.media / entry.files["marks"].name).write_text("{")
+    shelve(home, entry := annotated(home, "One", Annotations()), bleep_list="list")
+    (home.media / entry.files[ROLE].name).write_text("{")
     shown = simulate(
         home, "wait:1 play wait:1 restart wait:1 previous fine-back wait:1", "--record", tmp_path / "out.wav"
     )

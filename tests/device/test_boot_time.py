@@ -30,5 +30,5 @@ def test_each_boot_keeps_its_own_first_time(tmp_path, capsys, monkeypatch):
         assert report(home, capsys)[0] == "not yet on this boot"
         for now_s in (first_s, 100.0):
             monkeypatch.setattr(boot_time.time, "monotonic", lambda now_s=now_s: now_s)
-            boot_time.note(home, "sound")
+            boot_time.record(home, "sound")
         assert report(home, capsys)[0] == f"{first_s} s"

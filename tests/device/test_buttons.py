@@ -31,13 +31,13 @@ def test_each_bouncing_tap_is_one_press_at_its_first_edge(taps):
         pins = mock.MockFactory()
         with closing(Buttons({"play": 17}, presses.append, pins)):
             pin = pins.pin(17)
-            for count, (closing_bounces, held_s, opening_bounces, rest_s) in enumerate(taps, 1):
+            for count, (press_bounces, held_s, release_bounces, rest_s) in enumerate(taps, 1):
                 pin.drive_low()
                 assert presses == [Key.PLAY] * count
-                move(pin.drive_low, pin.drive_high, closing_bounces)
+                move(pin.drive_low, pin.drive_high, press_bounces)
                 now_s += held_s
                 pin.drive_high()
-                move(pin.drive_high, pin.drive_low, opening_bounces)
+                move(pin.drive_high, pin.drive_low, release_bounces)
                 now_s += rest_s
     assert len(presses) == len(taps)
 

@@ -82,7 +82,7 @@ def test_init_writes_settings_once(tmp_path, monkeypatch, server):
         ("paly = 17", "buttons.paly is not a key"),
     ],
 )
-def test_a_bad_setting_names_the_file_the_key_and_the_fix(tmp_path, capsys, line, message):
+def test_a_bad_setting_names_the_file_the_setting_and_the_fix(tmp_path, capsys, line, message):
     home = make_box(tmp_path)
     edit(home, "play = 17", line)
     assert main(["device", "list", "--home", str(tmp_path)]) == 1

@@ -88,8 +88,8 @@ def test_switching_off_pauses_syncs_and_shuts_down(tmp_path):
 
 
 def test_switching_on_again_resumes(tmp_path):
-    with car(make_box(tmp_path / "box", "One"), tmp_path / "halted") as (turn, key):
+    with car(make_box(tmp_path / "box", "One"), tmp_path / "halted") as (turn, sense):
         assert turn(1, 9, 10) == ("syncing", "paused", True)
-        key.drive_low()
+        sense.drive_low()
         assert turn(11, 500) == ("driving", "playing", True)
     assert not (tmp_path / "halted").exists()

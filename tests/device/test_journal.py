@@ -18,7 +18,7 @@ def home(tmp_path):
 def listen(home, *positions_s, recording="One", last=False):
     journal = Journal(home)
     for position_s in positions_s:
-        journal.write(State(history=journal.history.noting(recording, position_s=position_s)), last=last)
+        journal.write(State(history=journal.history.updating(recording, position_s=position_s)), last=last)
 
 
 def test_a_torn_write_costs_only_that_write(home):

@@ -139,9 +139,9 @@ def test_any_use_leaves_the_player_sound(shelf, script):
             assert state.structure.duration_s == state.duration_s
         if isinstance(action, Key):
             assert world.cue
-        for key, listening in state.history.recordings.items():
-            assert abs(listening.position_s - world.saved.history.of(key).position_s) <= 5
-            if action != "reboot" and listening != before.history.of(key):
+        for entry_id, listening in state.history.recordings.items():
+            assert abs(listening.position_s - world.saved.history.of(entry_id).position_s) <= 5
+            if action != "reboot" and listening != before.history.of(entry_id):
                 assert listening.counter > before.history.counter
         if state.current and state.current == before.current and not before.dialog:
             if action in (Key.FINE_FORWARD, Key.COARSE_FORWARD) and before.mode != "waiting":

@@ -56,7 +56,7 @@ def test_hearing_a_recording_again_skips_nothing_of_it(home):
     assert place(home, "wait:11 restart wait:5") == ("One", 5)
 
 
-def test_a_cue_marks_the_skip_and_the_sound_goes_on_from_its_end(home, tmp_path):
+def test_a_cue_tells_of_the_skip_and_the_sound_goes_on_from_its_end(home, tmp_path):
     simulate(home, "wait:11 next play")
     lines = simulate(home, "wait:7", "--record", tmp_path / "out.wav")
     sound, rate = soundfile.read(tmp_path / "out.wav")

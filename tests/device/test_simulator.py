@@ -99,7 +99,7 @@ def test_a_replaced_bulletin_is_not_resumed(home):
     assert places(simulate(home, "wait:0")) == [("New", 0)]
 
 
-def test_an_empty_box_takes_every_key(tmp_path):
+def test_an_empty_box_accepts_every_key(tmp_path):
     lines = simulate(make_box(tmp_path / "box"), " ".join(Key))
     assert {(line["title"], line["playing"]) for line in lines} == {(None, False)}
 
@@ -119,7 +119,7 @@ def test_a_reflashed_card_gets_its_places_back(home):
     assert usage(home)["One"].counter > 90
 
 
-def test_fresh_listening_on_a_restored_card_wins_and_the_rest_is_taken_up(home):
+def test_fresh_listening_on_a_restored_card_wins_and_the_rest_is_learnt(home):
     entries = load_shelf(home).entries
     simulate(home, "next wait:1 previous")
     shelve(home, *entries, usage=usage(home), counter=usage(home)["Two"].counter)

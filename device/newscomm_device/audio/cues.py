@@ -8,9 +8,9 @@ from newscomm_device.audio.track import Samples
 from newscomm_device.player.messages import Cue
 from newscomm_shared.toc import AUDIO_RATE
 
-PEAK = 0.1  # A note averages about 10 dB below levelled speech.
+PEAK = 0.1  # A tone averages about 10 dB below levelled speech.
 
-# Each note's pitch in Hz, then its seconds. Those that play over a landing are over within a syllable.
+# Each tone's pitch in Hz, then its seconds. Those that play over a landing are over within a syllable.
 TUNES = {
     Cue.FORWARD: ((880, 0.035), (1319, 0.035)),
     Cue.BACK: ((880, 0.035), (587, 0.035)),
@@ -25,10 +25,10 @@ TUNES = {
 
 @cache
 def sound_of(cue: Cue) -> Samples:
-    return np.concatenate([_note(pitch_hz, length_s) for pitch_hz, length_s in TUNES[cue]])
+    return np.concatenate([_tone(pitch_hz, length_s) for pitch_hz, length_s in TUNES[cue]])
 
 
-def _note(pitch_hz: float, length_s: float) -> Samples:
+def _tone(pitch_hz: float, length_s: float) -> Samples:
     time_s = np.arange(round(length_s * AUDIO_RATE), dtype=np.float32) / AUDIO_RATE
     swell = np.sin(np.pi * (time_s / length_s) ** 0.7)
     return np.asarray(PEAK * swell * np.sin(2 * np.pi * pitch_hz * time_s), np.float32)

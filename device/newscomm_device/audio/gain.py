@@ -11,7 +11,7 @@ RAMP = np.arange(1, BLOCK_FRAMES + 1, dtype=np.float32) / BLOCK_FRAMES
 
 class Gain:
     def __init__(self) -> None:
-        self.level: float | None = None  # None after silence, when any gain can be taken at once.
+        self.level: float | None = None  # None after silence, when any gain can be set at once.
 
     def apply(self, block: Samples, volume: float) -> None:
         """Scale a block in place."""

@@ -14,7 +14,7 @@ NO_AUTOSPAWN, CONTEXT_READY, STREAM_READY, RUNNING = 1, 4, 2, 0
 FLOAT32LE, ADJUST_LATENCY, SEEK_ABSOLUTE, DEFAULT = 5, 0x2000, 1, 2**32 - 1
 FRAME_BYTES = 4
 MS_BYTES = FRAME_BYTES * AUDIO_RATE // 1000
-# These ask the server to take only 20 ms at a time. It still accepts any amount written ahead.
+# These ask the server to read only 20 ms at a time. It still accepts any amount written ahead.
 BUFFER = {"most": DEFAULT, "target": 60 * MS_BYTES, "to_start": 20 * MS_BYTES, "request": 10 * MS_BYTES}
 MAKERS = ("mainloop_new", "mainloop_get_api", "context_new", "stream_new", "stream_update_timing_info")
 

@@ -56,7 +56,7 @@ class Renderer:
         self.changed.set()
 
     def render(self, *, latency_s: float = 0.0) -> Samples:
-        """Return the next block, for an output that takes nothing back and plays it after `latency_s`."""
+        """Return the next block, for an output that cannot be rewound and plays it after `latency_s`."""
         block = np.zeros(BLOCK_FRAMES, np.float32)
         if (wanted := self.wanted) is not self._play:
             block[:FADE_FRAMES] = self.plain()[0][:FADE_FRAMES] * FADE_OUT
@@ -72,7 +72,7 @@ class Renderer:
             self.timetable = [(0.0, self._on_the_way.popleft())]
         return block
 
-    def take_up_wanted(self) -> bool:
+    def switch_to_wanted(self) -> bool:
         """Return whether `plain` has moved to another take, with no fade."""
         if changed := (wanted := self.wanted) is not self._play:
             self._begin(wanted)

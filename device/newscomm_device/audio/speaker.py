@@ -30,7 +30,7 @@ class Speaker:
     """Without a card, a box holds its place and keeps trying, so that nothing passes unheard.
 
     With `mime`, it plays on in silence instead. On the speaker's thread, `tap` is given every block,
-    and `on_return` is called when a missing card takes sound again.
+    and `on_return` is called when a missing card accepts sound again.
     """
 
     def __init__(
@@ -53,12 +53,12 @@ class Speaker:
 
     @property
     def stalled_s(self) -> float:
-        """The time since the card took a block or refused to. It grows if this thread is stuck or dead."""
+        """The time since the card accepted or refused a block. It grows if this thread is stuck or dead."""
         return time.monotonic() - self._progress_s
 
     @property
     def missing(self) -> bool:
-        """Whether the card has failed or hung. A slow first opening is neither."""
+        """Whether the card has failed or hung. A slow first start is neither."""
         return self._failed or (self._opened and self.stalled_s > HANG_S)
 
     def close(self) -> None:
@@ -93,7 +93,7 @@ class Speaker:
 
     def _feed_server(self, server: Pulse) -> None:
         self._progress_s, self._opened = time.monotonic(), True
-        ahead = WriteAhead(self._renderer, server, self._took)
+        ahead = WriteAhead(self._renderer, server, self._accepted)
         wait_s = min(ahead.turn(), 2 * BLOCK_S)  # Look again soon, to tell of the first sound.
         while not self._closing.is_set():
             self._renderer.changed.wait(wait_s)
@@ -143,10 +143,10 @@ class Speaker:
                 self._renderer.wanted = None  # One more block, to fade out.
             block = self._renderer.render(latency_s=latency_s)
             stream.write((resample(block) if resample else block).data)
-            self._took(block)
+            self._accepted(block)
         stream.stop()
 
-    def _took(self, block: Samples) -> None:
+    def _accepted(self, block: Samples) -> None:
         returned = self.missing
         self._progress_s, self._opened, self._failed = time.monotonic(), True, False
         self._tap(block)

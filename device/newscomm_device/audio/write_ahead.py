@@ -16,8 +16,8 @@ from newscomm_shared.toc import AUDIO_RATE
 FULL_S, LOW_S = 1.5, 0.5
 # A change is written this far ahead of the output, which moves on meanwhile. One that came late would click.
 MARGIN_S = 0.01
-LARGEST_BITE_S = 0.05  # An output takes sound in bites, no larger than its delay.
-COVER = 4  # A cut's first write lasts this many times as long as it took to make.
+LARGEST_BITE_S = 0.05  # An output reads sound in bites, no larger than its delay.
+COVER = 4  # A cut's first write lasts this many times as long as was spent making it.
 
 
 class Output(Protocol):
@@ -35,13 +35,13 @@ class _Block:
 
 
 class WriteAhead:
-    """`tap` is given the sound once the output has taken it."""
+    """`tap` is given the sound once the output has consumed it."""
 
     def __init__(self, renderer: Renderer, output: Output, tap: Callable[[Samples], object]) -> None:
         self._renderer, self._output, self._tap = renderer, output, tap
         self._mixer, self._volume = renderer.mixer, renderer.volume
         self._queue: deque[_Block] = deque()
-        self._end = self._taken = 0
+        self._end = self._consumed = 0
         self._heard = renderer.heard  # As the queue begins.
         self._zero_s = 0.0  # When frame 0 was heard.
         self._margin_s = MARGIN_S
@@ -52,14 +52,14 @@ class WriteAhead:
         renderer = self._renderer
         renderer.changed.clear()
         began_s = time.monotonic()
-        if renderer.take_up_wanted():
+        if renderer.switch_to_wanted():
             self._cut(began_s)
         else:
             self._look()
             if self._mixer.new_cues or self._volume != renderer.volume:
                 self._remix(self._safe_frame(began_s) + BLOCK_FRAMES)
         while (queued_s := self._queued_s) < FULL_S and not renderer.changed.is_set():
-            # Each write takes far less time to make than there is in hand.
+            # Each write needs far less time to make than there is in hand.
             count = max(round(min(queued_s, FULL_S - queued_s) / BLOCK_S), 1)
             blocks = [renderer.plain()]
             while len(blocks) < count and not renderer.changed.is_set():
@@ -70,17 +70,17 @@ class WriteAhead:
 
     @property
     def _queued_s(self) -> float:
-        return (self._end - self._taken) / AUDIO_RATE
+        return (self._end - self._consumed) / AUDIO_RATE
 
     def _look(self) -> None:
-        self._taken, delay_s = self._output.progress()
+        self._consumed, delay_s = self._output.progress()
         self._margin_s = max(0.95 * self._margin_s, min(delay_s, LARGEST_BITE_S), MARGIN_S)
-        self._zero_s = time.monotonic() + delay_s - self._taken / AUDIO_RATE
+        self._zero_s = time.monotonic() + delay_s - self._consumed / AUDIO_RATE
 
     def _safe_frame(self, began_s: float) -> int:
-        """The longer this turn has taken, the slower the processor is now, and the more room it needs."""
+        """The longer this turn has lasted, the slower the processor is now, and the more room it needs."""
         margin_s = max(self._margin_s, 2 * (time.monotonic() - began_s))
-        return min(self._taken + round(margin_s * AUDIO_RATE), self._end)
+        return min(self._consumed + round(margin_s * AUDIO_RATE), self._end)
 
     def _cut(self, began_s: float) -> None:
         """The old sound plays on while the new is opened, and then fades out under it."""
@@ -89,7 +89,7 @@ class WriteAhead:
             new.append(self._renderer.plain())
         self._look()
         frame = self._safe_frame(began_s)
-        if old := self._take_back(frame):
+        if old := self._unqueue_from(frame):
             kept = frame - old[0].start
             tail = np.concatenate([block.plain for block in old[:3]])[kept:][:FADE_FRAMES]
             first = new[0][0].copy()
@@ -100,29 +100,29 @@ class WriteAhead:
             old[0].plain, old[0].mixed = old[0].plain[:kept], old[0].mixed[:kept]
             self._queue.append(old[0])
         self._end = frame
-        self._take_up_mix()
+        self._refresh_mix()
         self._send(new)
 
     def _remix(self, frame: int) -> None:
         """The same sound goes on, from the block that holds `frame`, with new cues or volume."""
-        old = self._take_back(frame)
+        old = self._unqueue_from(frame)
         while short := [at for at, block in enumerate(old) if len(block.plain) < BLOCK_FRAMES]:
             self._queue.extend(old[: short[0] + 1])  # A cut that is yet to be heard stands.
             old = old[short[0] + 1 :]
         if old:
             self._end, self._mixer.gain.level = old[0].start, old[0].gain
-        self._take_up_mix()
+        self._refresh_mix()
         for part in filter(None, (old[:5], old[5:])):
             self._send([(block.plain, block.heard) for block in part])
 
-    def _take_back(self, frame: int) -> list[_Block]:
+    def _unqueue_from(self, frame: int) -> list[_Block]:
         old: list[_Block] = []
         while self._queue and self._queue[-1].start + len(self._queue[-1].plain) > frame:
             old.append(self._queue.pop())
             self._mixer.gain.level = old[-1].gain
         return old[::-1]
 
-    def _take_up_mix(self) -> None:
+    def _refresh_mix(self) -> None:
         self._volume = self._renderer.volume
         self._mixer.start_cues(self._end)
 
@@ -140,7 +140,7 @@ class WriteAhead:
             return self._zero_s + (block.start + len(block.plain)) / AUDIO_RATE
 
         now_s = time.monotonic()
-        while self._queue and self._queue[0].start + BLOCK_FRAMES <= self._taken:
+        while self._queue and self._queue[0].start + BLOCK_FRAMES <= self._consumed:
             if over_s(self._queue[0]) > now_s:
                 break
             self._heard = self._queue[0].heard

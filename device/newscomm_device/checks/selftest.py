@@ -163,7 +163,7 @@ class _Checks:
 
     @cached_property
     def _tone(self) -> Entry:
-        """A quiet note with some hiss, which gives the decoder as much to do as speech does."""
+        """A quiet tone with some hiss, which gives the decoder as much to do as speech does."""
         time_s = np.arange(round(TONE_S * AUDIO_RATE)) / AUDIO_RATE
         hiss = np.random.default_rng(0).normal(0, 0.003, len(time_s))
         draft = self._scratch / "tone"

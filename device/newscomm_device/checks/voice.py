@@ -33,7 +33,7 @@ def check_microphone(device: str | None, *, attended: bool) -> str:
 
 
 def time_recogniser() -> str:
-    # A buzz that swells like syllables takes as long to decode as a command of its length does.
+    # A buzz that swells like syllables is as slow to decode as a command of its length.
     time_s = np.arange(RATE * 3 // 2) / RATE
     buzz = ((time_s * 120 % 1 - 0.5) * np.sin(np.pi * 4 * time_s) ** 2 * 8000).astype(np.int16)
     start_s = time.monotonic()

@@ -42,7 +42,7 @@ def run(home: Home, settings: Settings) -> None:
     stderr = os.fdopen(os.dup(2), "w", errors="backslashreplace")
     logging.basicConfig(format="%(message)s", stream=stderr, force=True)
     sounding = threading.Event()
-    boot_time.note_when(sounding, home, "sound")
+    boot_time.record_when(sounding, home, "sound")
     # The hardware closes last, so that the power is held until the place is saved.
     with ExitStack() as last, powered(home) as box:
         speaker = Speaker(

@@ -19,17 +19,17 @@ class Panel:
         self._lcd, self._backlight_s = lcd, backlight_s
         self._writer = Latest(self._show, "display")
         self._frame: Frame | None = None
-        self._news: object = None
-        self._news_s = self._still_s = 0.0
+        self._showing: object = None
+        self._woken_s = self._still_s = 0.0
 
     def update(self, box: Box, now_s: float, fault: str = "") -> None:
         state, notice = box.state, box.notice or fault
-        if (news := (box.presses, state.current and state.current.id, notice)) != self._news:
-            self._news, self._news_s, self._still_s = news, now_s, now_s
+        if (showing := (box.presses, state.current and state.current.id, notice)) != self._showing:
+            self._showing, self._woken_s, self._still_s = showing, now_s, now_s
         if state.mode != "paused":
             self._still_s = now_s
         screen = compose(state, notice, box.sync_state, now_s - self._still_s)
-        lit = not self._backlight_s or now_s - self._news_s < self._backlight_s
+        lit = not self._backlight_s or now_s - self._woken_s < self._backlight_s
         if (frame := Frame(screen, lit, int(now_s / REPAIR_S))) != self._frame:
             self._frame = frame
             self._writer.offer(frame)

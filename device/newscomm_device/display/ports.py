@@ -66,7 +66,7 @@ class Parallel:
             self._set(f"d{bit + 4}", bool(nibble >> bit & 1))
         self._set("e", True)
         self._set("e", False)
-        time.sleep(50e-6)  # An instruction takes 37 microseconds.
+        time.sleep(50e-6)  # An instruction lasts 37 microseconds.
 
     def light(self, on: bool) -> None:
         if "backlight" in self._numbers:

@@ -12,7 +12,7 @@ COLUMNS = 16
 Screen = tuple[str, str]
 
 BAR_CELLS = 7
-SYNC_MARKS = {"syncing": SYNCING, "done": SYNCED, "failed": "!"}
+SYNC_SYMBOLS = {"syncing": SYNCING, "done": SYNCED, "failed": "!"}
 SHORTEST_SOURCE = 6
 SCROLL_STEP_S = 0.4  # The liquid crystal smears at any faster.
 SCROLL_REST_STEPS = 5
@@ -22,20 +22,20 @@ _ON_BOTH_ROMS = str.maketrans("\\~", "/-")
 
 
 def compose(state: State, notice: str = "", sync_state: str = "never", paused_s: float = 0.0) -> Screen:
-    """Show the source and title over the progress. A notice takes the lower row."""
-    sync_mark = SYNC_MARKS.get(sync_state, "")
+    """Show the source and title over the progress. A notice fills the lower row."""
+    sync_symbol = SYNC_SYMBOLS.get(sync_state, "")
     if state.current is None or state.mode == "waiting":
         why = "Some are damaged" if state.damaged else "All heard" if state.entries else "Sync to load"
-        return _row("Nothing new", sync_mark), _row(plain(notice) or why)
-    mark = "x" if state.listening.verdict == "dropped" else "*" if state.listening.kept else ""
-    width = COLUMNS - 2 * len(mark)
-    top = _row(_name(plain(state.current.source), plain(state.current.title), width, paused_s), mark)
+        return _row("Nothing new", sync_symbol), _row(plain(notice) or why)
+    choice_symbol = "x" if state.listening.verdict == "dropped" else "*" if state.listening.kept else ""
+    width = COLUMNS - 2 * len(choice_symbol)
+    top = _row(_name(plain(state.current.source), plain(state.current.title), width, paused_s), choice_symbol)
     if notice:
         return top, _row(plain(notice))
-    symbol = PLAYING if state.mode == "playing" else PAUSED
+    mode_symbol = PLAYING if state.mode == "playing" else PAUSED
     bar = progress_bar(state.position_s / state.duration_s if state.duration_s else 0.0)
     left = _time_left((state.duration_s - state.position_s) / state.speed)
-    return top, f"{symbol}{bar}{left:>6}{sync_mark:>2}"
+    return top, f"{mode_symbol}{bar}{left:>6}{sync_symbol:>2}"
 
 
 def progress_bar(share: float, cells: int = BAR_CELLS) -> str:

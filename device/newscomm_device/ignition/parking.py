@@ -8,7 +8,7 @@ from newscomm_device.settings import IgnitionSettings
 Phase = Literal["driving", "cranking", "paused", "syncing", "synced", "halting", "released"]
 
 SAVE_S = 1.0  # For the place to reach the card before sync reads it.
-HALT_S = 30.0  # A shutdown that takes longer has failed, and must not flatten the battery.
+HALT_S = 30.0  # A shutdown that lasts longer has failed, and must not flatten the battery.
 RESCUE_S = 120.0  # A miswired pin never reads on. This leaves time to log in and stop the player.
 
 
@@ -26,7 +26,7 @@ class Parking:
 def advance(
     parking: Parking, settings: IgnitionSettings, now_s: float, *, on: bool, syncing: bool
 ) -> Parking:
-    """Take at most one step, so that the caller sees every phase."""
+    """Make at most one step, so that the caller sees every phase."""
     if on:
         return Parking("driving", now_s, seen_on=True)
     waited_s = now_s - parking.since_s

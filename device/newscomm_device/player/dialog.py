@@ -89,7 +89,7 @@ def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
 
 
 def _act(state: State, meaning: Meaning) -> State:
-    if meaning.intent is Intent.TAKE_NOTE and state.dialog:
+    if meaning.intent is Intent.RECORD_NOTE and state.dialog:
         return _ask(state, replace(state.dialog, step="note", question="dictate"))
     return carry_out(_over(state), meaning)
 

@@ -1,13 +1,12 @@
-"""The box's own record of listening, and how it takes up what the server remembers."""
+"""The box's own record of listening, and how it is reconciled with what the server remembers."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from newscomm_device.player.shelf import Shelf
 from newscomm_shared.prompts import SPEEDS
-from newscomm_shared.toc import Entry
+from newscomm_shared.toc import Entry, Toc
 from newscomm_shared.usage import Listening, Usage, merge_listenings
 
 LOUDEST, VOLUME_STEP_DB = 10, 3
@@ -22,7 +21,7 @@ class ChosenSpeed(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class History(Usage):
-    """Stored as usage. The server ignores the added keys."""
+    """Stored as usage. The server ignores the added fields."""
 
     counter: int = 0
     acknowledged: int = 0  # The server had every change up to this counter.
@@ -47,29 +46,37 @@ class History(Usage):
     def of(self, recording: str) -> Listening:
         return self.recordings.get(recording, UNTOUCHED)
 
-    def noting(self, recording: str, **changes: Any) -> "History":
+    def updating(self, recording: str, **changes: Any) -> "History":
         counter = self.counter + 1
         listening = replace(self.of(recording), counter=counter, **changes)
         return replace(self, counter=counter, recordings={**self.recordings, recording: listening})
 
-    def taking_up(self, shelf: Shelf, *, in_use: Collection[str] = ()) -> "History":
+    def reconciled_with(self, toc: Toc, *, in_use: Collection[str] = ()) -> "History":
         """Learn what the server knows, and forget what only the server still needs."""
-        fresh = {key: one for key, one in self.recordings.items() if one.counter > self.acknowledged}
+        fresh = {
+            entry_id: one for entry_id, one in self.recordings.items() if one.counter > self.acknowledged
+        }
         counter = max((self.counter, *(one.counter for one in fresh.values())))
         # Only this box counts, so a server that is ahead of it means that the card was rewound.
         # What the server has yet to acknowledge then moves past everything that it has seen.
-        if shelf.counter > counter or any(_loses(one, shelf.usage.get(key)) for key, one in fresh.items()):
-            fresh = {key: replace(one, counter=one.counter + shelf.counter) for key, one in fresh.items()}
-        merged = merge_listenings({**self.recordings, **fresh}, shelf.usage)
-        wanted = {*in_use, *(entry.id for entry in shelf.entries)}
+        if toc.counter > counter or any(
+            _loses(one, toc.usage.get(entry_id)) for entry_id, one in fresh.items()
+        ):
+            fresh = {
+                entry_id: replace(one, counter=one.counter + toc.counter) for entry_id, one in fresh.items()
+            }
+        merged = merge_listenings({**self.recordings, **fresh}, toc.usage)
+        wanted = {*in_use, *(entry.id for entry in toc.entries)}
         return replace(
             self,
-            damaged=tuple(key for key in self.damaged if key in wanted),
+            damaged=tuple(entry_id for entry_id in self.damaged if entry_id in wanted),
             recordings={
-                key: one for key, one in merged.items() if key in wanted or one.counter > shelf.counter
+                entry_id: one
+                for entry_id, one in merged.items()
+                if entry_id in wanted or one.counter > toc.counter
             },
-            counter=max(counter, shelf.counter, *(one.counter for one in merged.values())),
-            acknowledged=shelf.counter,
+            counter=max(counter, toc.counter, *(one.counter for one in merged.values())),
+            acknowledged=toc.counter,
         )
 
 

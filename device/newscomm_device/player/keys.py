@@ -52,7 +52,7 @@ def _act(state: State, key: Key) -> State:
         case Key.KEEP:
             # Not a toggle: a driver who is unsure presses again.
             verdict = "none" if state.listening.verdict == "dropped" else state.listening.verdict
-            return _confirm(state.noting(kept=True, verdict=verdict).cut(), "kept", "Kept")
+            return _confirm(state.updating(kept=True, verdict=verdict).cut(), "kept", "Kept")
         case Key.DROP:
             return _drop(state)
         case Key.MARK:
@@ -60,7 +60,7 @@ def _act(state: State, key: Key) -> State:
         case Key.SPEED:
             return at_speed(state, next((speed for speed in SPEEDS if speed > state.speed), SPEEDS[0]))
         case Key.TALK:
-            raise AssertionError("the dialog takes this key")
+            raise AssertionError("the dialog handles this key")
 
 
 def at_speed(state: State, speed: float) -> State:
@@ -113,7 +113,7 @@ def _restart(state: State) -> State:
 
 def _back(state: State, reach: Reach) -> State:
     if undos := _undos(state, "back"):
-        return replace(_take_back(state, undos), came_back=True)
+        return replace(_undo_last(state, undos), came_back=True)
     from_s = back_from_s(state.position_s, state.take_start_s, state.speed, again=state.came_back)
     return replace(_land(state, jump_back(state.structure, from_s, reach)), came_back=True)
 
@@ -129,21 +129,21 @@ def _forward(state: State, reach: Reach) -> State:
 
 def _land(state: State, position_s: float) -> State:
     if state.at_end and state.listening.verdict == "heard":
-        state = state.noting(verdict="none")  # Coming back from the end: not done with it after all.
+        state = state.updating(verdict="none")  # Coming back from the end: not done with it after all.
     return state.at(position_s).cut("paused" if state.mode == "paused" else "playing")
 
 
 def _drop(state: State) -> State:
     if undos := _undos(state, "drop"):
-        return _confirm(_take_back(state, undos), "restored", "Not dropped")
-    after = state.noting(kept=False, verdict="dropped").moving_on()
+        return _confirm(_undo_last(state, undos), "restored", "Not dropped")
+    after = state.updating(kept=False, verdict="dropped").moving_on()
     return undoable(state, _confirm(after, "dropped", "Dropped"), "drop")
 
 
 def _mark(state: State) -> State:
     start_s = sentence_start_s(state.structure, max(state.position_s - REACTION_S, state.take_start_s))
     bookmarks_s = tuple(sorted({*state.listening.bookmarks_s, round(start_s, 3)}))
-    return _confirm(state.noting(bookmarks_s=bookmarks_s).cut(), "marked", "Marked")
+    return _confirm(state.updating(bookmarks_s=bookmarks_s).cut(), "marked", "Marked")
 
 
 def _turn_volume(state: State, steps: int) -> State:
@@ -164,7 +164,9 @@ def undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
     return replace(after, undo=(*_undos(before, by), undo)[-MOST_UNDOS:])
 
 
-def _take_back(state: State, undos: tuple[Undo, ...]) -> State:
+def _undo_last(state: State, undos: tuple[Undo, ...]) -> State:
     _, entry, was, mode = undos[-1]
-    back = replace(state, current=entry).noting(position_s=was.position_s, verdict=was.verdict, kept=was.kept)
+    back = replace(state, current=entry).updating(
+        position_s=was.position_s, verdict=was.verdict, kept=was.kept
+    )
     return replace(back.cut(mode), undo=undos[:-1], chosen=state.chosen or entry != state.current)

@@ -27,14 +27,14 @@ from newscomm_device.player.messages import (
 from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.repeats import pass_over, recall
 from newscomm_device.player.shelf_changes import restock, resume
-from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State
+from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State, must_reload
 from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span, join_spans
 
 SAVE_EVERY_S = 4.4  # With the time between reports, a power cut costs under 5 s at any speed.
 SHORTFALL_S = 2.0  # Audio that ends earlier than this is damaged, and must not count as heard.
 PHRASE_S = 3.0
-QUICK_TO_LOAD_S = 3 * 3600  # The old sound covers the opening of a recording up to this long.
+QUICK_TO_LOAD_S = 3 * 3600  # The old sound covers the loading of a recording up to this long.
 
 
 def step(state: State, event: Event) -> tuple[State, list[Effect]]:
@@ -68,7 +68,7 @@ def _react(state: State, event: Event) -> State:
         case Trouble(prompt):
             return state.from_the_sentence().cut(say=(prompt, *state.saying))
         case Loaded():
-            return _open(state, event)
+            return _use_loaded(state, event)
         case Recalled():
             return recall(state, event)
         case Shelved(shelf):
@@ -82,7 +82,7 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
     entry, cut = after.current, after.take != before.take
     if after.cue:
         yield after.cue
-    if entry and (before.current is None or entry.structure_key != before.current.structure_key):
+    if entry and (before.current is None or must_reload(before.current, entry)):
         if entry.duration_s > QUICK_TO_LOAD_S:
             yield Hush()
         yield Load(entry)  # The take begins once the structure says where.
@@ -106,7 +106,7 @@ def _sound(state: State) -> Play | Hush:
     return Play(state.take, entry, state.position_s, prompts, state.speed, state.skips, state.bleeps)
 
 
-def _open(state: State, loaded: Loaded) -> State:
+def _use_loaded(state: State, loaded: Loaded) -> State:
     """Coming back to a recording never starts inside a word. After power on, the whole sentence is heard."""
     assert state.current
     if loaded.bleeps is None:
@@ -134,7 +134,7 @@ def _hear(state: State, heard: Heard) -> State:
     position_s = min(heard.position_s, state.duration_s)
     if position_s > state.position_s:
         spans = join_spans((*state.listening.heard, Span(round(state.position_s, 2), round(position_s, 2))))
-        state = state.noting(position_s=position_s, heard=spans)
+        state = state.updating(position_s=position_s, heard=spans)
     if heard.status == "sounding":
         return state.finishing() if state.at_end else state
     if heard.status == "ended" and position_s > state.duration_s - SHORTFALL_S:

@@ -25,7 +25,7 @@ class Intent(StrEnum):
     WHAT_IS_THIS = auto()
     KEEP = auto()
     DELETE = auto()
-    TAKE_NOTE = auto()
+    RECORD_NOTE = "take_note"  # As its prompt's name and `hear --json` spell it.
     PLAY_NOTES = auto()
     HELP = auto()
     CANCEL = auto()

@@ -37,8 +37,8 @@ def pass_over(before: State, after: State) -> State:
     for span in _skippable(after):
         reached = before.position_s <= span.start_s + LATE_S and span.start_s <= after.position_s < span.end_s
         sought = after.came_back and after.take_start_s > span.start_s - NEAR_S
-        if reached and not sought and (key := (after.current.id, span.start_s)) not in after.skipped:
-            after = replace(after, skipped=(*after.skipped, key)[-MOST_SKIPPED:])
+        if reached and not sought and (passage := (after.current.id, span.start_s)) not in after.skipped:
+            after = replace(after, skipped=(*after.skipped, passage)[-MOST_SKIPPED:])
             landed = after.at(span.end_s)
             landed = landed.finishing() if landed.at_end else landed.cut()
             return replace(undoable(after, landed, "back"), cue=Cue.SKIPPED, notice="Heard before")

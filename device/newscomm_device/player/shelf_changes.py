@@ -1,11 +1,11 @@
-"""How the player takes up a shelf: at power on, and when a sync changes it."""
+"""How the player adopts a shelf: at power on, and when a sync changes it."""
 
 from dataclasses import replace
 
 from newscomm_device.player.meanings import vocabulary_of
 from newscomm_device.player.messages import Cue
 from newscomm_device.player.shelf import Shelf
-from newscomm_device.player.state import State
+from newscomm_device.player.state import State, must_reload
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:
@@ -27,7 +27,7 @@ def _stocked(state: State, shelf: Shelf) -> State:
         held_back=len(shelf.entries) - len(entries),
         prompts=shelf.prompts,
         vocabulary=vocabulary_of(shelf),
-        history=state.history.taking_up(shelf, in_use=[state.current.id] if state.current else []),
+        history=state.history.reconciled_with(shelf, in_use=[state.current.id] if state.current else []),
         damaged=frozenset(),  # Sync may have mended them.
     )
 
@@ -65,11 +65,7 @@ def _restock(before: State, shelf: Shelf) -> State:
     assert current and playing
     if state.at_end:
         return state.finishing()
-    if (current.structure_key, state.speed, state.position_s) != (
-        playing.structure_key,
-        before.speed,
-        before.position_s,
-    ):
+    if must_reload(playing, current) or (state.speed, state.position_s) != (before.speed, before.position_s):
         state = state.cut()
     queued = _queue_news(state, known)
     if queued.up_next == state.up_next or state.mode == "paused":

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.meanings import Meaning, Step, Vocabulary
 from newscomm_device.player.messages import Cue
+from newscomm_shared import annotations
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
@@ -17,6 +18,16 @@ Mode = Literal["playing", "paused", "waiting"]
 TITLE = "title"  # Among the things to say: the current recording's own name.
 NOTES = "notes"  # And the listener's own notes.
 OFFERED = "offered"  # And the name of the recording that a doubtful command would play.
+
+
+def must_reload(old: Entry, new: Entry) -> bool:
+    """Say whether the structure must be read afresh. A late spoken title does not call for that."""
+    return old is not new and (
+        (old.id, old.shorten_pauses) != (new.id, new.shorten_pauses)
+        or any(
+            old.files.get(role) != new.files.get(role) for role in ("audio", "structure", annotations.ROLE)
+        )
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +41,7 @@ class Dialog:
 
 
 class Undo(NamedTuple):
-    """How things stood before a press that the next one may take back."""
+    """How things stood before a press that the next one may undo."""
 
     by: Literal["back", "drop"]
     entry: Entry
@@ -95,13 +106,13 @@ class State:
         """How long the listener has been hearing this take."""
         return (self.position_s - self.take_start_s) / self.speed
 
-    def noting(self, **changes: Any) -> "State":
+    def updating(self, **changes: Any) -> "State":
         """Change the usage of the current recording."""
         assert self.current
-        return replace(self, history=self.history.noting(self.current.id, **changes))
+        return replace(self, history=self.history.updating(self.current.id, **changes))
 
     def at(self, position_s: float) -> "State":
-        return self if position_s == self.listening.position_s else self.noting(position_s=position_s)
+        return self if position_s == self.listening.position_s else self.updating(position_s=position_s)
 
     def from_the_sentence(self) -> "State":
         """Step back, so that an interruption does not leave the listener half-way through a thought."""
@@ -124,7 +135,9 @@ class State:
 
     def choosing(self, entry: Entry, mode: Mode = "playing") -> "State":
         """Go to a recording's place, or to its start if it was heard to the end."""
-        state = replace(self, current=entry, up_next=tuple(key for key in self.up_next if key != entry.id))
+        state = replace(
+            self, current=entry, up_next=tuple(other for other in self.up_next if other != entry.id)
+        )
         return replace(state.at(0.0) if state.at_end else state, chosen=True).cut(mode, say=(TITLE,))
 
     def others(self, *, backwards: bool = False) -> Iterator[Entry]:
@@ -137,7 +150,7 @@ class State:
         if backwards:
             ring = ring[::-1]
         else:
-            ring = (*(entry for key in self.up_next for entry in ring if entry.id == key), *ring)
+            ring = (*(entry for entry_id in self.up_next for entry in ring if entry.id == entry_id), *ring)
         return (entry for entry in ring if entry.id not in self.damaged)
 
     def is_stale(self, entry: Entry) -> bool:
@@ -168,4 +181,4 @@ class State:
 
     def finishing(self) -> "State":
         verdict = "dropped" if self.listening.verdict == "dropped" else "heard"
-        return self.noting(position_s=self.duration_s, verdict=verdict).moving_on()
+        return self.updating(position_s=self.duration_s, verdict=verdict).moving_on()

@@ -53,7 +53,7 @@ def on_the_bench(home: Home, recording: Path | None = None, backlight_s: float =
         stack.callback(box.renderer.close)
         ear = stack.enter_context(closing(LazyEar(home, box)))
         panel = stack.enter_context(closing(Panel(Lcd(Backpack(DisplaySettings(), display)), backlight_s)))
-        # A script's presses take no time, and must not pass for bounces.
+        # A script's presses are instant, and must not pass for bounces.
         stack.enter_context(closing(Buttons(PINS, box.send, pins, settle_s=0)))
         wav = None
         if recording:

@@ -61,7 +61,7 @@ class _Clock:
 
 
 def _say(bench: Bench, clock: _Clock, path: Path) -> None:
-    """Press talk if need be, let any question finish, and speak. The speech itself takes no time."""
+    """Press talk if need be, let any question finish, and speak. The speech itself is instant."""
     from newscomm_device.voice.microphone import blocks_of
 
     blocks = list(blocks_of(path))

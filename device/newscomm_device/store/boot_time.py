@@ -1,4 +1,4 @@
-"""How long this boot took to reach its first sound and its first finished sync."""
+"""How long this boot needed to reach its first sound and its first finished sync."""
 
 import time
 from contextlib import suppress
@@ -12,20 +12,20 @@ Milestone = Literal["sound", "sync"]
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
-def note(home: Home, milestone: Milestone) -> None:
-    """Record the time, unless this boot has been here before."""
+def record(home: Home, milestone: Milestone) -> None:
+    """Write down the time, unless this boot has been here before."""
     with suppress(OSError):
         now_s = time.monotonic()  # On Linux, this counts from the kernel's start.
         if reached_s(home, milestone) is None:
             _file(home, milestone).write_text(f"{BOOT_ID.read_text().strip()} {now_s:.2f}\n")
 
 
-def note_when(reached: Event, home: Home, milestone: Milestone) -> None:
+def record_when(reached: Event, home: Home, milestone: Milestone) -> None:
     """Wait and write on a thread of its own, since the sound's thread must not touch the card."""
 
     def wait() -> None:
         reached.wait()
-        note(home, milestone)
+        record(home, milestone)
 
     Thread(target=wait, daemon=True).start()
 

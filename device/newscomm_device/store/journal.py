@@ -95,7 +95,9 @@ class Journal:
         history = replace(history, saves=self._saves)
         self._whole = self._whole or _whole_copy(self._home)
         changed = {
-            key: one for key, one in history.recordings.items() if one != self._whole.recordings.get(key)
+            entry_id: one
+            for entry_id, one in history.recordings.items()
+            if one != self._whole.recordings.get(entry_id)
         }
         content = replace(history, recordings=changed).to_bytes().ljust(SLOT_BYTES - 8)
         if fits := len(content) + 8 == SLOT_BYTES:

@@ -45,7 +45,7 @@ def sync(home: Home, settings: SyncSettings, *, adopt: bool = False) -> str:
             _report(home, SyncStatus("failed", str(error)))
             raise
         _report(home, SyncStatus("done", outcome))
-        boot_time.note(home, "sync")
+        boot_time.record(home, "sync")
         return outcome
 
 
@@ -74,7 +74,7 @@ class _Exchange:
     def __init__(self, home: Home, link: Link, scratch: Path) -> None:
         self.home, self.link, self.scratch = home, link, scratch
         self.shelf = load_shelf(home)
-        # Hashing a whole card takes minutes, so only what the player has tripped over is checked again.
+        # Hashing a whole card needs minutes, so only what the player has tripped over is checked again.
         damaged = _load_usage(home).damaged
         suspects = files_in(entry for entry in self.shelf.entries if entry.id in damaged)
         self.held = {
@@ -131,7 +131,7 @@ class _Exchange:
     def send_notes(self, toc: Toc) -> None:
         if not self.home.note_files():
             return
-        from newscomm_device.store import notes  # It loads numpy, which takes a Pi Zero seconds.
+        from newscomm_device.store import notes  # It loads numpy, which costs a Pi Zero seconds.
 
         notes.forget(self.home, toc.notes)
         if (unsent := notes.unsent(self.home, toc.notes)).notes:
@@ -149,9 +149,9 @@ class _Exchange:
         unlisted = [file for file in toc.files if file.name not in self.held]
         self.held |= {file.name for file in unlisted if _is_intact(self.home.media, file)}
         if toc.bleep_list != self.shelf.bleep_list:
-            # A changed list takes effect together with the small files that let the recordings play on.
+            # A changed list comes into force together with the small files that let the recordings play on.
             begun = (entry for entry in toc.entries if entry.files["audio"].name in self.held)
-            with suppress(NewsCommError):  # Without them it still takes effect, by holding recordings back.
+            with suppress(NewsCommError):  # Without them it is still enforced, by holding recordings back.
                 self.fetch_files({file for file in files_in(begun) if file.name not in self.held})
         self.shelve(toc)
         # The prompts are tiny, and ride with the first batch.

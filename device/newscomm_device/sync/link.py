@@ -25,9 +25,8 @@ class Link:
         self._settings, self._sockets = settings, sockets
 
     def send(self, file: Path) -> None:
-        key = self._settings.write_key
         # rrsync 3.5 cannot replace a file that is named as the target, so the target is its folder.
-        self._rsync(key, ALWAYS, str(file), self._remote(INBOX, "."))
+        self._rsync(self._settings.write_key, ALWAYS, str(file), self._remote(INBOX, "."))
 
     def fetch_toc(self, toc: Path) -> None:
         options = (*ALWAYS, f"--max-size={LARGEST_BYTES}")
@@ -44,9 +43,9 @@ class Link:
         root = server if server.endswith((":", "/")) else f"{server}/"
         return f"{root}{name}" if self._settings.read_key else f"{root}{folder}/{name}"
 
-    def _ssh(self, key: str | None) -> str:
+    def _ssh(self, ssh_key: str | None) -> str:
         timeout_s = self._settings.timeout_s
-        socket = self._sockets / ("write" if key and key == self._settings.write_key else "read")
+        socket = self._sockets / ("write" if ssh_key and ssh_key == self._settings.write_key else "read")
         options = [
             *self._settings.ssh_options,
             *("BatchMode=yes", f"ConnectTimeout={timeout_s}"),
@@ -56,18 +55,18 @@ class Link:
         ]
         if known_hosts := self._settings.known_hosts:
             options += ["StrictHostKeyChecking=accept-new", f"UserKnownHostsFile={_for_ssh(known_hosts)}"]
-        if key:
-            options += ["IdentitiesOnly=yes", f"IdentityFile={_for_ssh(key)}"]
+        if ssh_key:
+            options += ["IdentitiesOnly=yes", f"IdentityFile={_for_ssh(ssh_key)}"]
         words = ["ssh", *(f"-o{option}" for option in options)]
         # rsync splits this itself, and reads a doubled quote as one.
         return " ".join("'{}'".format(word.replace("'", "''")) for word in words)
 
     def _rsync(
-        self, key: str | None, options: Iterable[str], source: str, target: str, names: str = ""
+        self, ssh_key: str | None, options: Iterable[str], source: str, target: str, names: str = ""
     ) -> None:
         command = ["rsync", f"--timeout={self._settings.timeout_s}", *options]
         if not self._settings.server.startswith("rsync://") and "::" not in self._settings.server:
-            command.append(f"--rsh={self._ssh(key)}")
+            command.append(f"--rsh={self._ssh(ssh_key)}")
         # Not pipes: the shared ssh connection would hold them open after rsync had timed out.
         with TemporaryFile("w+", errors="replace") as errors:
             command += ["--", source, target]

@@ -25,8 +25,8 @@ def may_remove(shelf: Shelf, toc: Toc) -> bool:
 
 def unacknowledged(history: History, toc: Toc) -> dict[str, Listening]:
     """Return the usage that the server had not seen when it wrote this TOC."""
-    recordings = history.taking_up(Shelf(**vars(toc))).recordings  # This allows for a rewound card.
-    return {key: one for key, one in recordings.items() if one.counter > toc.counter}
+    recordings = history.reconciled_with(toc).recordings  # This allows for a rewound card.
+    return {entry_id: one for entry_id, one in recordings.items() if one.counter > toc.counter}
 
 
 def claimed(shelf: Shelf, unseen: Mapping[str, Listening]) -> set[str]:
@@ -51,8 +51,12 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) ->
         elif entry.id in old:
             entries[entry.id] = old[entry.id]
         elif entry.is_news:
-            entries |= {k: one for k, one in old.items() if one.source == entry.source and k not in entries}
-    entries |= {key: one for key, one in old.items() if key not in entries and (key in spared or not obey)}
+            entries |= {
+                one.id: one for one in old.values() if one.source == entry.source and one.id not in entries
+            }
+    entries |= {
+        one.id: one for one in old.values() if one.id not in entries and (one.id in spared or not obey)
+    }
     ruler = toc if obey else shelf
     prompts = {
         name: file for each in (shelf, toc) for name, file in each.prompts.items() if file.name in held

@@ -11,14 +11,14 @@ from newscomm_shared.files import flush
 
 
 def files_for(server: str, home: Home) -> dict[str, str]:
-    """Return the key settings for a new box. Only `user@host:`, with no path, has restricted keys."""
+    """Return the ssh settings for a new box. Only `user@host:`, with no path, has restricted ssh keys."""
     if not re.fullmatch(r"[^/]*[^/:]:", server):
         return {}
     return {name: str(home.root / "keys" / name) for name in ("read_key", "write_key", "known_hosts")}
 
 
 def public_key(private: Path) -> str:
-    """Return a key's public half, making the key if there is none."""
+    """Return an ssh key's public half, making the pair if there is none."""
     if not private.exists():
         private.parent.mkdir(mode=0o700, exist_ok=True)
         _keygen("-q", "-t", "ed25519", "-N", "", "-f", private)

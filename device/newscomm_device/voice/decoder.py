@@ -44,7 +44,7 @@ class Decoder:
             import pocketsphinx
         except ImportError:
             raise NewsCommError("voice commands need pocketsphinx; run: pip install '.[voice]'") from None
-        # Loading all 130,000 words would take longer than loading the model.
+        # Loading all 130,000 words would be slower than loading the model.
         self._dictionary = Path(pocketsphinx.Config()["dict"])
         # Only with every sound scored, by compallsen, can two utterances' scores be compared.
         options = {"lm": None, "dict": None, "loglevel": "FATAL", "compallsen": True, **_SEARCH}
@@ -75,7 +75,7 @@ class Decoder:
             sphinx.activate_search(name)  # The one that was active may just have been freed.
 
     def fit(self, name: str, speech: Block) -> Fit:
-        """Take the speech whole, since its mean spectrum must be known before its first frame is scored."""
+        """The speech comes whole, since its mean spectrum must be known before its first frame is scored."""
         sphinx, hiss = (self._narrow, NARROW_HISS) if is_narrow(levelled(speech)) else (self._wide, HISS)
         speech = levelled(speech, hiss)
         pieces = _decode(sphinx, name, speech)

@@ -29,7 +29,7 @@ NOTE_PAUSE_S = 2.5  # People stop to think while they dictate.
 class Ear:
     def __init__(self, home: Home, tell: Callable[[Understood], None]) -> None:
         self._home, self._tell = home, tell
-        self._turn = threading.Lock()  # A cancelled turn lets go of the microphone before the next takes it.
+        self._turn = threading.Lock()  # A cancelled turn lets go of the microphone before the next opens it.
 
     @cached_property
     def _recogniser(self) -> Recogniser:
@@ -53,7 +53,7 @@ class Ear:
                 with microphone() as sound:
                     blocks = self._announced(takewhile(lambda _: is_wanted(), sound), request)
                     if request.step == "note":
-                        meaning = self._take_note(blocks, request)
+                        meaning = self._record_note(blocks, request)
                     else:
                         meaning = self._recogniser.listen(blocks, request.step, request.vocabulary)
         except (NewsCommError, OSError) as error:
@@ -66,7 +66,7 @@ class Ear:
         self._tell(Understood(request.take, None, ready=True))
         yield from blocks
 
-    def _take_note(self, blocks: Blocks, request: Listen) -> Meaning:
+    def _record_note(self, blocks: Blocks, request: Listen) -> Meaning:
         """A key or the ignition ends a note, and what was said by then is kept."""
         if not (speech := list(until_silence(blocks, pause_s=NOTE_PAUSE_S, longest_s=LONGEST_S))):
             return Meaning(Intent.SILENCE)

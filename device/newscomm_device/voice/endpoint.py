@@ -31,7 +31,7 @@ def band_db(frames: Block, low_hz: int, high_hz: int) -> NDArray[np.float64]:
 
 
 class Endpointer:
-    """Takes blocks of any length. Its places are counts of samples."""
+    """Accepts blocks of any length. Its places are counts of samples."""
 
     def __init__(self) -> None:
         self._bytes = bytearray()
@@ -47,7 +47,7 @@ class Endpointer:
             self._levels_db.append(-np.inf if tone_db - level_db > TONE_OVER_VOICE_DB else level_db)
             self._frames += 1
             if self._frames % 2 == 0:
-                self._mark()
+                self._find_speech()
 
     @property
     def quiet_s(self) -> float:
@@ -69,7 +69,7 @@ class Endpointer:
     def _samples(self, start: int, end: int) -> Block:
         return np.frombuffer(self._bytes[2 * start : 2 * end], np.int16)
 
-    def _mark(self) -> None:
+    def _find_speech(self) -> None:
         """Judge all the recent frames again: one who speaks at once is heard before the noise is."""
         levels_db = np.array(self._levels_db)
         live_db = np.sort(levels_db[levels_db > -20])  # A card that is starting up gives zeros.

@@ -28,7 +28,7 @@ COMMANDS = {
     Intent.WHAT_IS_THIS: "(what is | what's) (this | playing) | what am i listening to",
     Intent.KEEP: f"(keep | save) {_THIS}",
     Intent.DELETE: f"(delete | remove) {_THIS}",
-    Intent.TAKE_NOTE: "(take | make | record) a (note | memo)",
+    Intent.RECORD_NOTE: "(take | make | record) a (note | memo)",
     Intent.HELP: "help me | what can i say",
 }
 STEPS: dict[Step, dict[Intent, str]] = {
@@ -62,7 +62,7 @@ class Grammar:
         for rule, listing in (("source", vocabulary.sources), ("interest", vocabulary.interests)):
             self._rules[rule] = " | ".join(word for word, name in self.names.items() if name in listing)
         listed = " | ".join(way for number in vocabulary.episodes for way in numbers.wordings(number))
-        # Any digits may be said, so that a number that is not on the box is not taken for one that is.
+        # Any digits may be said, so that a number that is not on the box is not mistaken for one that is.
         self._rules["episode"] = f"{listed} | <digit>+" if listed else "<digit>+"
 
     def arcs(self) -> list[Arc]:

@@ -23,7 +23,7 @@ class Recogniser:
         self._grammars: dict[Step, tuple[Vocabulary, Grammar]] = {}
 
     def listen(self, blocks: Iterable[Block], step: Step, vocabulary: Vocabulary) -> Meaning:
-        """Take blocks only until the speech has ended. Nothing of them is kept."""
+        """Read blocks only until the speech has ended. Nothing of them is kept."""
         self.prepare(step, vocabulary)
         pause_s = DIGITS_PAUSE_S if step == "episode" else PAUSE_S
         endpointer, meaning, decoded_to = Endpointer(), Meaning(Intent.SILENCE), 0
@@ -37,7 +37,7 @@ class Recogniser:
         return meaning if endpointer.end == decoded_to else self._understand(endpointer, step)
 
     def prepare(self, step: Step, vocabulary: Vocabulary) -> None:
-        """Build a step's grammar, if it is not built. `listen` does so too, but before it takes a block."""
+        """Build a step's grammar, if it is not built. `listen` does so too, but before it reads a block."""
         if step in self._grammars and self._grammars[step][0] == vocabulary:
             return
         names, ways = {}, {}

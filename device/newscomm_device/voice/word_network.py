@@ -55,7 +55,7 @@ class _Part(NamedTuple):
 
 
 class _Places:
-    """Glushkov's construction: number each word of a phrase, and note which may follow which."""
+    """Glushkov's construction: number each word of a phrase, and list which may follow which."""
 
     def __init__(self, rules: Mapping[str, str]) -> None:
         self._rules = rules
