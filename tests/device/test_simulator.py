@@ -4,6 +4,7 @@ import soundfile
 
 from newscomm_device.player.messages import Key
 from newscomm_device.simulator.bench import on_the_bench
+from newscomm_device.simulator.hd44780 import EmulatedDisplay
 from newscomm_device.simulator.script import parse, perform
 from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.toc import AUDIO_RATE
@@ -150,14 +151,26 @@ def test_damaged_usage_is_replaced_and_newer_usage_is_not(home):
     assert home.usage.read_text() == newer
 
 
-def test_only_changed_cells_are_sent_and_accents_are_made_plain(home):
+class WatchedCells(bytearray):
+    writes = 0
+
+    def __setitem__(self, address, code):
+        self.writes += 1
+        super().__setitem__(address, code)
+
+
+def test_only_changed_cells_are_sent_and_accents_are_made_plain(home, monkeypatch):
+    cells = WatchedCells(b" " * 128)
+    display = EmulatedDisplay()
+    display._cells = cells
+    monkeypatch.setattr("newscomm_device.simulator.bench.EmulatedDisplay", lambda: display)
     shelve(home, recording(home, "Été"))
     with on_the_bench(home) as bench:
         script = perform(bench, parse("wait:1 wait:1"))
         assert next(script)["lcd"][0] == "Radio: Ete      "
-        before = bench.display.cells_written
+        before = cells.writes
         next(script)
-        assert bench.display.cells_written == before + 1
+        assert cells.writes == before + 1
 
 
 def test_the_backlight_times_out_and_a_press_wakes_it(home):

@@ -12,7 +12,6 @@ class EmulatedDisplay:
     """Stands in for an SMBus. Like the chip, it wakes in 8-bit mode, with the display off."""
 
     def __init__(self) -> None:
-        self.cells_written = 0
         self._cells, self._dots = bytearray(b" " * 128), bytearray(64)
         self._memory = self._cells
         self._address = self._pins = 0
@@ -41,7 +40,6 @@ class EmulatedDisplay:
         if before & DATA:
             self._memory[self._address] = value
             self._address = (self._address + 1) % len(self._memory)
-            self.cells_written += self._memory is self._cells
         else:
             self._obey(value)
 
