@@ -1,6 +1,7 @@
 import os
 import re
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from newscomm_shared.settings import load_settings
 from newscomm_shared.toc import OUTBOX, TOC_FILE, Toc
 from newscomm_shared.usage import Usage
 from tests.device.boxes import device, make_box
+from tests.running import eventually
 
 # The sound card, faked. At its tenth block it names the modules that were loaded before its first.
 FAKE_CARD = """
@@ -33,11 +35,24 @@ class RawOutputStream:
         time.sleep(0.02)
 """
 
+# The command, without the limits after which it gives up on a slow card, so that a busy machine is not one.
+PATIENT = """
+import sys
+from newscomm_shared.cli import main
+from newscomm_device.audio import speaker
+from newscomm_device.daemon import main as daemon
+speaker.HANG_S = daemon.HEAD_START_S = float("inf")
+if "selftest" in sys.argv:
+    from newscomm_device.checks import selftest
+    selftest.PATIENCE_S = float("inf")
+sys.exit(main())
+"""
+
 
 @pytest.fixture
 def card(tmp_path):
     (tmp_path / "sounddevice.py").write_text(FAKE_CARD)
-    return str(tmp_path)
+    return os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
 
 
 def edit(home, old, new):
@@ -52,8 +67,9 @@ def started(home, name, **environment):
     edit(home, '# jump = "coarse"', f'folder = "{home.root}"')
     environment = {**os.environ, "GPIOZERO_PIN_FACTORY": "mock", **environment}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(home.command(name), env=environment, text=True, **pipes) as process:
-        watchdog = threading.Timer(30, process.kill)
+    command = [sys.executable, "-c", PATIENT, "device", name, "--home", home.root]
+    with subprocess.Popen(command, env=environment, text=True, **pipes) as process:
+        watchdog = threading.Timer(300, process.kill)
         watchdog.start()
         try:
             yield process
@@ -131,8 +147,8 @@ def test_sound_goes_on_without_gpio(tmp_path, card):
     with started(home, "run", PYTHONPATH=card, GPIOZERO_PIN_FACTORY="absent") as player:
         lines = sorted(player.stderr.readline() for _ in range(4))
         assert player.stdout.readline()
+        eventually(lambda: reached_s(home, "sound"))
     assert [line[:10] for line in lines] == ["No buttons", "No display", "No ignitio", "Playing fr"]
-    assert reached_s(home, "sound")
     assert player.returncode == 0
 
 

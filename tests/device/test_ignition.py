@@ -1,5 +1,4 @@
 import sys
-import time
 from contextlib import closing, contextmanager
 from itertools import groupby
 
@@ -13,6 +12,7 @@ from newscomm_device.ignition.switch import Ignition
 from newscomm_device.settings import IgnitionSettings
 from newscomm_device.store.sync_status import load_status
 from tests.device.boxes import make_box
+from tests.running import eventually
 
 SETTINGS = IgnitionSettings(sense_pin=16)
 
@@ -66,13 +66,6 @@ def car(home, halted):
         assert turn(0) == ("driving", "playing", True)
         pins.pin(16).drive_high()
         yield turn, pins.pin(16)
-
-
-def eventually(condition):
-    give_up_s = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < give_up_s
-        time.sleep(0.02)
 
 
 def test_switching_off_pauses_syncs_and_shuts_down(tmp_path):

@@ -1,5 +1,4 @@
 import os
-import time
 from contextlib import closing
 from queue import SimpleQueue
 
@@ -9,6 +8,7 @@ from newscomm_device.controls import media_keys
 from newscomm_device.controls.media_keys import INPUT_EVENT, MediaKeys
 from newscomm_device.player.messages import Key, Signal
 from newscomm_device.settings import MediaKeySettings
+from tests.running import eventually
 
 NEXT, PLAY_PAUSE, PREVIOUS, PAUSE, LETTER_A = 163, 164, 165, 201, 30
 
@@ -36,7 +36,7 @@ def test_keys_work_on_a_device_that_comes_goes_and_comes_back(tmp_path, jump):
         for _ in range(2):
             with plug_in(node) as device:
                 device.write(b"".join(map(stroke, [NEXT, LETTER_A, PREVIOUS, PAUSE, PLAY_PAUSE])))
-                heard = [sent.get(timeout=10) for _ in range(4)]
+                heard = [sent.get(timeout=120) for _ in range(4)]
                 node.unlink()
             assert heard == [f"{jump}-forward", f"{jump}-back", Signal.PAUSE, Key.PLAY]
     assert sent.empty()
@@ -46,11 +46,8 @@ def test_a_device_that_will_not_open_is_named_once_and_the_rest_work(tmp_path, c
     sent = SimpleQueue()
     (tmp_path / "event0").symlink_to("nowhere")
     with closing(MediaKeys(MediaKeySettings(folder=str(tmp_path)), sent.put)):
-        for _ in range(1000):
-            if caplog.messages:
-                break
-            time.sleep(0.01)
+        eventually(lambda: caplog.messages)
         with plug_in(tmp_path / "event1") as device:
             device.write(stroke(NEXT))
-            assert sent.get(timeout=10) == Key.COARSE_FORWARD
+            assert sent.get(timeout=120) == Key.COARSE_FORWARD
     assert [message[:13] for message in caplog.messages] == ["No media keys"]

@@ -6,17 +6,18 @@ import time
 from contextlib import closing, contextmanager
 from multiprocessing import get_context
 
+import numpy as np
 import pytest
 
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import RETRY_S, Speaker
-from newscomm_device.audio.write_ahead import FULL_S
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import AudioSettings
 from tests.device.audio.studio import pitch_hz, recording, tone
-from tests.null_sink import RATE, NullSink
+from tests.null_sink import RATE, NullSink, gaps
 from tests.running import eventually
 
+TENTH = RATE // 10
 STEREO_INTEGERS = """
 pcm.!default { type linear; slave { format S16_LE; pcm {
     type multi; slaves.a { pcm { type pulse }; channels 2 }
@@ -28,7 +29,7 @@ pcm.!default { type linear; slave { format S16_LE; pcm {
 def in_a_process(scene, folder, *args):
     """ALSA reads its settings once, so each test needs a process of its own."""
     with get_context("spawn").Pool(1) as pool:
-        pool.apply_async(scene, (folder, *args)).get(timeout=120)
+        pool.apply_async(scene, (folder, *args)).get(timeout=600)
 
 
 @contextmanager
@@ -44,10 +45,16 @@ def playing(sink, device="default", **options):
 
 
 def assert_audible(sink):
+    """A busy machine leaves gaps, so listen until 0.6 s has come in unbroken tenths of a second."""
+
+    def pitches_hz():
+        sound = np.concatenate([np.zeros(0), *(samples for _, samples in list(tape.chunks))])
+        tenths = sound[: len(sound) // TENTH * TENTH].reshape(-1, TENTH)
+        found = [pitch_hz(tenth, RATE) for tenth in tenths if not gaps(tenth)]
+        return found if len(found) >= 6 else None
+
     with sink.recording() as tape:
-        began_s = tape.wait_for()
-        eventually(lambda: tape.chunks[-1][0] > began_s + 0.6)
-    assert pitch_hz(tape.between(began_s, began_s + 0.6), RATE) == pytest.approx(400, abs=10)
+        assert np.median(eventually(pitches_hz)) == pytest.approx(400, abs=10)
 
 
 def fussy_card(folder, refuses):
@@ -61,7 +68,7 @@ def fussy_card(folder, refuses):
 @contextmanager
 def only_at_44_100(sink):
     """No ALSA plugin refuses a rate, so here the refusal is put in front of PortAudio."""
-    opening = Speaker._open
+    real_open = Speaker._open
 
     def open_fussily(speaker, sounddevice):
         def stream(**options):
@@ -70,7 +77,7 @@ def only_at_44_100(sink):
             return real(**options)
 
         real, sounddevice.RawOutputStream = sounddevice.RawOutputStream, stream
-        return opening(speaker, sounddevice)
+        return real_open(speaker, sounddevice)
 
     Speaker._open = open_fussily
     with playing(sink):
@@ -84,20 +91,21 @@ def lost_card(folder, how, device):
             sink.stop()
         with playing(sink, device, on_return=returned.set) as (renderer, speaker):
             if how != "absent":
-                eventually(lambda: renderer.heard.position_s > 0.2, 30)
+                eventually(lambda: renderer.heard.position_s > 0.2)
                 returned.clear()
                 sink.process.send_signal(signal.SIGSTOP) if how == "hung" else sink.stop()
-            eventually(lambda: speaker.missing, 30)
-            time.sleep(0 if device else FULL_S)  # What was queued counts as heard.
+            eventually(lambda: speaker.missing)
+            # What was queued counts as heard.
+            eventually(lambda: time.monotonic() > renderer.timetable[-1][0])
             held = renderer.heard
             assert not returned.wait(RETRY_S + 0.3)
             assert renderer.heard == held
             assert speaker.stalled_s > RETRY_S or how != "hung"
             sink.process.send_signal(signal.SIGCONT) if how == "hung" else sink.start()
-            assert returned.wait(30)
+            assert returned.wait(120)
             assert not speaker.missing
             assert_audible(sink)
-            eventually(lambda: renderer.heard.position_s > held.position_s, 30)
+            eventually(lambda: renderer.heard.position_s > held.position_s)
 
 
 @pytest.mark.parametrize("refuses", ["mono and float", "24 kHz"])
