@@ -9,7 +9,8 @@ import soundfile
 import soxr
 
 from benchmarks.places import BUILD, DATA
-from newscomm_device.voice.meanings import RATE, Intent
+from newscomm_device.player.meanings import Intent
+from newscomm_device.voice.endpoint import RATE
 from newscomm_server.audio.synthesis import speak
 from newscomm_shared.toc import AUDIO_RATE
 
@@ -46,7 +47,7 @@ COMMANDS = {
     "what is this": (Intent.WHAT_IS_THIS, None),
     "keep this one": (Intent.KEEP, None),
     "delete this one": (Intent.DELETE, None),
-    "take a note": (Intent.TAKE_NOTE, None),
+    "take a note": (Intent.RECORD_NOTE, None),
     "play my notes": (Intent.PLAY_NOTES, None),
     "help me": (Intent.HELP, None),
     "cancel": (Intent.CANCEL, None),

@@ -1,4 +1,4 @@
-"""`newscomm device`. Each command imports what it needs, because imports take a Pi Zero seconds."""
+"""`newscomm device`. Each command imports what it needs, because imports cost a Pi Zero seconds."""
 
 import os
 import sys
@@ -45,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def init(args: Namespace) -> None:
     """make a box's folder, its settings and its ssh keys"""
-    from newscomm_device.sync import keys
+    from newscomm_device.sync import ssh_keys
 
     home, server = Home(args.home), args.server
     if not server.strip():
@@ -54,7 +54,7 @@ def init(args: Namespace) -> None:
         server = str(typed_path(server).absolute())
     home.media.mkdir(parents=True, exist_ok=True)
     if not home.settings.exists():
-        write_safely(home.settings, first_settings(server, **keys.files_for(server, home)).encode())
+        write_safely(home.settings, first_settings(server, **ssh_keys.files_for(server, home)).encode())
     present = _settings(home).sync
     if present.server != server:
         raise NewsCommError(
@@ -64,9 +64,11 @@ def init(args: Namespace) -> None:
     if server.startswith("/") and not Path(server).is_dir():
         print(f"There is no folder {server} yet; `newscomm server add-box NAME` prints the right one.")
     if present.read_key and present.write_key:
-        read, write = (keys.public_key(typed_path(key)) for key in (present.read_key, present.write_key))
+        read, write = (
+            ssh_keys.public_key(typed_path(file)) for file in (present.read_key, present.write_key)
+        )
         print("On the server, run this, with a name of its own for each box:")
-        print(f"newscomm server add-box {keys.box_name()} --read-key '{read}' --write-key '{write}'")
+        print(f"newscomm server add-box {ssh_keys.box_name()} --read-key '{read}' --write-key '{write}'")
 
 
 def sync(args: Namespace) -> None:
@@ -80,10 +82,10 @@ def sync(args: Namespace) -> None:
 def run(args: Namespace) -> None:
     """play, with the real buttons, display and sound card"""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting more only delays the first sound.
-    from newscomm_device import daemon
+    from newscomm_device.daemon import main
 
     home = Home(args.home)
-    daemon.run(home, _settings(home))
+    main.run(home, _settings(home))
 
 
 def selftest(args: Namespace) -> None:
@@ -97,7 +99,7 @@ def selftest(args: Namespace) -> None:
 
 def boot_time(args: Namespace) -> None:
     """show how long this boot took to its first sound and its first finished sync"""
-    from newscomm_device.checks.boot_time import reached_s
+    from newscomm_device.store.boot_time import reached_s
 
     home = Home(args.home)
     _settings(home)
@@ -114,7 +116,7 @@ def list_recordings(args: Namespace) -> None:
     home = Home(args.home)
     _settings(home)
     shelf = load_shelf(home)
-    history = Journal(home).history.taking_up(shelf)
+    history = Journal(home).history.reconciled_with(shelf)
     for entry in filter(shelf.allows, shelf.entries):
         listening = history.of(entry.id)
         if args.json:
@@ -128,9 +130,9 @@ def list_recordings(args: Namespace) -> None:
                 kept=listening.kept,
             )
         else:
-            marks = [listening.verdict] * (listening.verdict != "none") + ["kept"] * listening.kept
+            labels = [listening.verdict] * (listening.verdict != "none") + ["kept"] * listening.kept
             place = f"{clock(listening.position_s)} of {clock(entry.duration_s)}"
-            print(f"{place:>18}  {entry.source}: {entry.title}", *(f"({mark})" for mark in marks))
+            print(f"{place:>18}  {entry.source}: {entry.title}", *(f"({label})" for label in labels))
     if (held := sum(not shelf.allows(entry) for entry in shelf.entries)) and not args.json:
         print(f"{held} held back until the server has checked them against the bleep list.")
     if not (shelf.entries or args.json):
@@ -160,7 +162,7 @@ def simulate(args: Namespace) -> None:
 
 def hear(args: Namespace) -> int:
     """show what the box would make of these sound files, if they were said to it"""
-    from newscomm_device.voice.hear import hear
+    from newscomm_device.checks.hear import hear
 
     return hear(Home(args.home), args.files, args.expect, as_json=args.json)
 

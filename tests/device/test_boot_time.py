@@ -1,4 +1,4 @@
-from newscomm_device.checks import boot_time
+from newscomm_device.store import boot_time
 from newscomm_shared.cli import main
 from newscomm_shared.toc import INBOX, OUTBOX, TOC_FILE, Toc
 from tests.device.boxes import make_box
@@ -30,5 +30,5 @@ def test_each_boot_keeps_its_own_first_time(tmp_path, capsys, monkeypatch):
         assert report(home, capsys)[0] == "not yet on this boot"
         for now_s in (first_s, 100.0):
             monkeypatch.setattr(boot_time.time, "monotonic", lambda now_s=now_s: now_s)
-            boot_time.note(home, "sound")
+            boot_time.record(home, "sound")
         assert report(home, capsys)[0] == f"{first_s} s"

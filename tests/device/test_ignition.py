@@ -1,5 +1,4 @@
 import sys
-import time
 from contextlib import closing, contextmanager
 from itertools import groupby
 
@@ -7,12 +6,13 @@ from gpiozero.pins.mock import MockFactory
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newscomm_device.daemon import powered
+from newscomm_device.daemon.main import powered
 from newscomm_device.ignition.parking import HALT_S, RESCUE_S, Parking, advance
 from newscomm_device.ignition.switch import Ignition
 from newscomm_device.settings import IgnitionSettings
-from newscomm_device.sync.status import load_status
+from newscomm_device.store.sync_status import load_status
 from tests.device.boxes import make_box
+from tests.running import eventually
 
 SETTINGS = IgnitionSettings(sense_pin=16)
 
@@ -68,13 +68,6 @@ def car(home, halted):
         yield turn, pins.pin(16)
 
 
-def eventually(condition):
-    give_up_s = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < give_up_s
-        time.sleep(0.02)
-
-
 def test_switching_off_pauses_syncs_and_shuts_down(tmp_path):
     home, halted = make_box(tmp_path / "box", "One"), tmp_path / "halted"
     with car(home, halted) as (turn, _):
@@ -88,8 +81,8 @@ def test_switching_off_pauses_syncs_and_shuts_down(tmp_path):
 
 
 def test_switching_on_again_resumes(tmp_path):
-    with car(make_box(tmp_path / "box", "One"), tmp_path / "halted") as (turn, key):
+    with car(make_box(tmp_path / "box", "One"), tmp_path / "halted") as (turn, sense):
         assert turn(1, 9, 10) == ("syncing", "paused", True)
-        key.drive_low()
+        sense.drive_low()
         assert turn(11, 500) == ("driving", "playing", True)
     assert not (tmp_path / "halted").exists()

@@ -4,6 +4,7 @@ import soundfile
 
 from newscomm_device.player.messages import Key
 from newscomm_device.simulator.bench import on_the_bench
+from newscomm_device.simulator.hd44780 import EmulatedDisplay
 from newscomm_device.simulator.script import parse, perform
 from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.toc import AUDIO_RATE
@@ -99,7 +100,7 @@ def test_a_replaced_bulletin_is_not_resumed(home):
     assert places(simulate(home, "wait:0")) == [("New", 0)]
 
 
-def test_an_empty_box_takes_every_key(tmp_path):
+def test_an_empty_box_accepts_every_key(tmp_path):
     lines = simulate(make_box(tmp_path / "box"), " ".join(Key))
     assert {(line["title"], line["playing"]) for line in lines} == {(None, False)}
 
@@ -119,7 +120,7 @@ def test_a_reflashed_card_gets_its_places_back(home):
     assert usage(home)["One"].counter > 90
 
 
-def test_fresh_listening_on_a_restored_card_wins_and_the_rest_is_taken_up(home):
+def test_fresh_listening_on_a_restored_card_wins_and_the_rest_is_learnt(home):
     entries = load_shelf(home).entries
     simulate(home, "next wait:1 previous")
     shelve(home, *entries, usage=usage(home), counter=usage(home)["Two"].counter)
@@ -150,14 +151,26 @@ def test_damaged_usage_is_replaced_and_newer_usage_is_not(home):
     assert home.usage.read_text() == newer
 
 
-def test_only_changed_cells_are_sent_and_accents_are_made_plain(home):
+class WatchedCells(bytearray):
+    writes = 0
+
+    def __setitem__(self, address, code):
+        self.writes += 1
+        super().__setitem__(address, code)
+
+
+def test_only_changed_cells_are_sent_and_accents_are_made_plain(home, monkeypatch):
+    cells = WatchedCells(b" " * 128)
+    display = EmulatedDisplay()
+    display._cells = cells
+    monkeypatch.setattr("newscomm_device.simulator.bench.EmulatedDisplay", lambda: display)
     shelve(home, recording(home, "Été"))
     with on_the_bench(home) as bench:
         script = perform(bench, parse("wait:1 wait:1"))
         assert next(script)["lcd"][0] == "Radio: Ete      "
-        before = bench.display.cells_written
+        before = cells.writes
         next(script)
-        assert bench.display.cells_written == before + 1
+        assert cells.writes == before + 1
 
 
 def test_the_backlight_times_out_and_a_press_wakes_it(home):

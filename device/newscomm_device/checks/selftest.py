@@ -15,13 +15,13 @@ import soundfile
 
 from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import Speaker
-from newscomm_device.checks.card import check_card
+from newscomm_device.checks.sd_card import check_card
 from newscomm_device.controls.buttons import Buttons
-from newscomm_device.controls.gpio import input_pin
 from newscomm_device.display.glyphs import PLAYING, SYNCED
 from newscomm_device.display.lcd import Frame, Lcd
 from newscomm_device.display.ports import port_for
 from newscomm_device.display.screen import progress_bar
+from newscomm_device.gpio import input_pin
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Key, Play
 from newscomm_device.settings import Settings
@@ -126,7 +126,7 @@ class _Checks:
 
     def imports(self) -> str:
         start_s = time.monotonic()
-        code = "import newscomm_device.commands, newscomm_device.daemon, sounddevice"
+        code = "import newscomm_device.commands, newscomm_device.daemon.main, sounddevice"
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, errors="replace")
         if done.returncode:
             raise NewsCommError(done.stderr.strip().rpartition("\n")[2])
@@ -163,7 +163,7 @@ class _Checks:
 
     @cached_property
     def _tone(self) -> Entry:
-        """A quiet note with some hiss, which gives the decoder as much to do as speech does."""
+        """A quiet tone with some hiss, which gives the decoder as much to do as speech does."""
         time_s = np.arange(round(TONE_S * AUDIO_RATE)) / AUDIO_RATE
         hiss = np.random.default_rng(0).normal(0, 0.003, len(time_s))
         draft = self._scratch / "tone"

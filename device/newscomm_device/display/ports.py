@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 from typing import Any, Protocol
 
-from newscomm_device.controls.gpio import output_pin
+from newscomm_device.gpio import output_pin
 from newscomm_device.settings import DisplaySettings
 
 DATA, ENABLE, BACKLIGHT = 0x01, 0x04, 0x08  # A backpack's P0, P2 and P3; P4 to P7 carry a nibble.
@@ -66,7 +66,7 @@ class Parallel:
             self._set(f"d{bit + 4}", bool(nibble >> bit & 1))
         self._set("e", True)
         self._set("e", False)
-        time.sleep(50e-6)  # An instruction takes 37 microseconds.
+        time.sleep(50e-6)  # An instruction lasts 37 microseconds.
 
     def light(self, on: bool) -> None:
         if "backlight" in self._numbers:

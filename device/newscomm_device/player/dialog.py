@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from newscomm_device.player.meanings import Intent, Meaning, Step
 from newscomm_device.player.messages import Cue, Listen, Understood
-from newscomm_device.player.requests import carry_out
+from newscomm_device.player.spoken_commands import carry_out
 from newscomm_device.player.state import OFFERED, TITLE, Dialog, State
-from newscomm_device.voice.meanings import Intent, Meaning, Step
 
 MOST_FAILURES = 3
 MISSING: dict[Intent, tuple[Step, str]] = {
@@ -89,7 +89,7 @@ def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
 
 
 def _act(state: State, meaning: Meaning) -> State:
-    if meaning.intent is Intent.TAKE_NOTE and state.dialog:
+    if meaning.intent is Intent.RECORD_NOTE and state.dialog:
         return _ask(state, replace(state.dialog, step="note", question="dictate"))
     return carry_out(_over(state), meaning)
 

@@ -26,4 +26,4 @@ def graded(script, marks_s=()):
 
 
 def read_rttm(text):
-    return sorted(turn for turns in read_rttm_by_name(text).values() for turn in turns)
+    return [turn for turns in read_rttm_by_name(text).values() for turn in turns]

@@ -6,8 +6,6 @@ from typing import Literal
 
 from newscomm_shared.toc import Toc
 
-RATE = 16_000  # Of the microphone's samples, which are mono and 16-bit.
-
 # Each step of a dialog has its own grammar.
 Step = Literal["command", "source", "amount", "episode", "yes-no"]
 
@@ -27,7 +25,7 @@ class Intent(StrEnum):
     WHAT_IS_THIS = auto()
     KEEP = auto()
     DELETE = auto()
-    TAKE_NOTE = auto()
+    RECORD_NOTE = "take_note"  # As its prompt's name and `hear --json` spell it.
     PLAY_NOTES = auto()
     HELP = auto()
     CANCEL = auto()
