@@ -8,7 +8,7 @@ box_all_settings: >-
      | combine(box_settings, recursive=true, list_merge='prepend') }}
 box_voice:
   voice: {enabled: true, device: "{{ box_microphone }}"}
-box_voice_packages: [pocketsphinx>=5.0.4, soxr]  # The voice extra.
+box_voice_packages: ["pocketsphinx>=5.0.4,<5.2", soxr]  # The voice extra.
 box_link:
   server: "newscomm@{{ '[%s]' % box_server_address if ':' in box_server_address else box_server_address }}:"
   read_key: "{{ box_home }}/keys/read_key"
