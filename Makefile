@@ -1,19 +1,24 @@
-PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-deploy test-install test-arm bench soak
+.PHONY: setup setup-dev demo test test-deploy test-install test-arm bench soak
 
 setup: .venv/.installed
 	@scripts/system-packages run
 
-.venv/.installed: pyproject.toml
-	@PYTHON=$(PYTHON) scripts/make-venv
+setup-dev: setup .venv/.installed-dev
+
+.venv/.installed: pyproject.toml constraints.txt
+	@scripts/make-venv device,server
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	@scripts/make-venv device,server,dev
 	@touch $@
 
 demo: setup
 	@$(BIN)/newscomm demo $(if $(AUDIO),--audio "$$AUDIO")
 
-test: setup
+test: setup-dev
 	@scripts/system-packages test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -22,23 +27,23 @@ test: setup
 	cd ansible && PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_INVENTORY=inventory.example.yml ansible-lint --offline
 	$(BIN)/pytest -n 2
 
-test-deploy: setup
+test-deploy: setup-dev
 	@[ $$(id -u) = 0 ] || { echo 'This boots containers, so run it as root.' >&2; exit 1; }
 	@scripts/system-packages deploy
 	$(BIN)/pytest --exitfirst --verbose tests/deploy/story.py
 
-test-install: setup
+test-install: setup-dev
 	scripts/check-installs
 
-test-arm: setup
+test-arm: setup-dev
 	@scripts/system-packages arm
 	scripts/check-arm
 
-bench: setup
+bench: setup-dev
 	@scripts/system-packages bench
 	$(BIN)/python -m benchmarks analysis playback sync library console repeats words voice interfaces
 
-soak: setup
+soak: setup-dev
 	@scripts/system-packages soak
 	$(BIN)/pytest --hypothesis-profile=long tests/fuzz tests/shared
 	$(BIN)/python -m benchmarks household power_cuts cut_syncs

@@ -35,8 +35,10 @@ def wheelhouse(checkout):
     stamp = folder / "".join(sha256_of(checkout / name)[:8] for name in ("pyproject.toml", "constraints.txt"))
     if not stamp.exists():
         pip = [sys.executable, "-m", "pip", "download", "--dest", folder, "--only-binary", ":all:"]
-        run(*pip, "--python-version=3.11", "-c", "constraints.txt", ".[device,server]", cwd=checkout)
-        run(*pip, "--python-version=3.13", "--no-deps", "pocketsphinx", "soxr")  # For Trixie.
+        bookworm = [*pip, "--python-version=3.11", "--find-links", folder]
+        run(checkout / "scripts/cpu-torch", "constraints.txt", *bookworm, cwd=checkout)
+        run(*bookworm, "-c", "constraints.txt", ".[device,server]", cwd=checkout)
+        run(*pip, "--python-version=3.13", "--no-deps", "pocketsphinx<5.2", "soxr")  # For Trixie.
         run(*pip, "hatchling")
         stamp.touch()
     return folder
