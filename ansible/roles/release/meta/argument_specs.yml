@@ -28,6 +28,9 @@ argument_specs:
       release_pip_environment:
         description: Variables for pip, such as PIP_INDEX_URL.
         type: dict
+      release_python:
+        description: The Python that the release runs on.
+        type: str
       release_torch_index:
-        description: Where the server gets the CPU build of torch.
+        description: Where the server gets the CPU build of torch, if pip's own sources lack it.
         type: str

@@ -7,7 +7,7 @@
     release_needs:
       - "{{ lookup('file', release_checkout ~ '/pyproject.toml', release_checkout ~ '/constraints.txt') }}"
       - "{{ release_packages }}"
-      - "{{ ansible_facts.python_version.split('.')[:2] }}"
+      - "{{ [release_python, release_python_version.stdout] }}"
     release_parts:
       - "{{ release_wheel.stat.checksum }}"
       - "{{ release_all_files }}"
@@ -31,12 +31,15 @@
         mode: "0755"
       loop: "{{ (release_all_files | list + release_units | map('regex_replace', '^', '/etc/systemd/system/')) | map('dirname') | unique }}"
 
-    - name: Copy the wheel
+    - name: Copy the wheel, and what installs it
       ansible.builtin.copy:
         src: "{{ item }}"
         dest: "{{ release_folder }}/"
         mode: "0644"
-      loop: ["{{ release_wheel.stat.path }}", "{{ release_checkout }}/constraints.txt"]
+      loop:
+        - "{{ release_wheel.stat.path }}"
+        - "{{ release_checkout }}/constraints.txt"
+        - "{{ release_checkout }}/scripts/cpu-torch"
 
     - name: Copy its units
       ansible.builtin.copy:
@@ -54,9 +57,9 @@
 
     - name: Install and check it, which takes minutes the first time
       ansible.builtin.script:
-        cmd: assemble {{ ([release_side, release_folder, release_libraries, release_torch_index] + release_packages) | map('quote') | join(' ') }}
+        cmd: assemble {{ ([release_side, release_folder, release_libraries, release_python] + release_packages) | map('quote') | join(' ') }}
         creates: "{{ release_folder }}/whole"
-      environment: "{{ release_pip_environment }}"
+      environment: "{{ release_pip_environment | combine({'TORCH_INDEX': release_torch_index}) }}"
 
 - name: Switch to the release
   ansible.builtin.script:

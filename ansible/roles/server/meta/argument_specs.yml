@@ -18,6 +18,9 @@ argument_specs:
         description: More Debian packages.
         type: list
         elements: str
+      server_python:
+        description: The Python that the server runs on, from 3.11 to 3.13.
+        type: str
       server_python_packages:
         description: More Python packages.
         type: list

@@ -4,7 +4,6 @@
     that:
       - ansible_facts.os_family == 'Debian'
       - ansible_facts.service_mgr == 'systemd'
-      - ansible_facts.python_version is version('3.11', '>=')
       - ansible_facts.architecture in ['x86_64', 'aarch64']
     fail_msg: >-
       The server needs 64-bit Debian 12, Ubuntu 24.04 or later, with systemd. This is
@@ -23,6 +22,7 @@
     tasks_from: preflight
   vars: &release
     release_side: server
+    release_python: "{{ server_python }}"
     release_settings: "{{ server_all_settings }}"
     release_units: [newscomm-server.service]
     release_files: {}
