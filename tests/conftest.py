@@ -8,11 +8,29 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.register_profile("long", deadline=None, database=None, max_examples=1500)  # For `make soak`.
 settings.load_profile("seeded")
 
+DATA = Path(os.environ.get("NEWSCOMM_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
 
 @pytest.fixture(scope="session")
 def data():
     """The folder of public test audio and feeds, which is not part of this repository."""
-    folder = Path(os.environ.get("NEWSCOMM_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"no test data at {folder}; set NEWSCOMM_TEST_DATA")
-    return folder
+    if not DATA.is_dir():
+        pytest.skip(f"no test data at {DATA}; set NEWSCOMM_TEST_DATA")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def generated():
+    """The folder of generated speech, for a test that any speech will do for."""
+    from tests.speech import generated_folder  # Late: the box's tests also run without the server.
+
+    return generated_folder()
+
+
+@pytest.fixture(scope="session")
+def real_or_generated(request):
+    """Given a name in each folder, return the real recording if there is test data, else its stand-in."""
+    if DATA.is_dir():
+        return lambda real, stand_in: DATA / real
+    folder = request.getfixturevalue("generated")
+    return lambda real, stand_in: folder / stand_in

@@ -7,14 +7,15 @@ from newscomm_shared.structure import Excerpt, Span, Structure
 from tests.running import json_lines, newscomm
 
 
-def test_a_listed_word_is_gone_from_the_output_and_an_interest_is_a_jump(tmp_path, data):
+def test_a_listed_word_is_gone_from_the_output_and_an_interest_is_a_jump(tmp_path, real_or_generated):
     server, box, out = tmp_path / "server", tmp_path / "box", tmp_path / "out.wav"
     newscomm("server", "init", "--home", server)
     (server / "server.toml").write_text('settle_s = 0\nvoice = ""')
     newscomm("server", "add-box", "car", "--home", server)
     newscomm("device", "init", "--home", box, "--server", server / "boxes/car")
     # It has dinner, carrots and potatoes in its first sentence, and belly in the second, from 10.4 s.
-    cut = ["ffmpeg", "-v", "error", "-i", data / "speakers/1089.opus", "-t", "21", "-map_metadata", "-1"]
+    reading = real_or_generated("speakers/1089.opus", "dinner.flac")
+    cut = ["ffmpeg", "-v", "error", "-i", reading, "-t", "21", "-map_metadata", "-1"]
     subprocess.run([*cut, server / "incoming/podcasts/Carrots for dinner.flac"], check=True)
 
     def words_heard():

@@ -22,7 +22,7 @@ def found_at_s(excerpt, audio):
     return start / AUDIO_RATE
 
 
-def test_a_bulletin_is_dropped_synced_skimmed_and_replaced(tmp_path, data):
+def test_a_bulletin_is_dropped_synced_skimmed_and_replaced(tmp_path, generated):
     server, box, recorded = tmp_path / "server", Home(tmp_path / "box"), tmp_path / "out.wav"
     source = server / "incoming" / "radio" / "World"
     newscomm("server", "init", "--home", server)
@@ -40,7 +40,7 @@ def test_a_bulletin_is_dropped_synced_skimmed_and_replaced(tmp_path, data):
     with started("server", "run", "--home", server) as daemon:
         daemon.stdout.readline()
         source.mkdir()
-        shutil.copyfile(data / "newscasts" / "plain1.mp3", source / "Six o'clock.mp3")
+        shutil.copyfile(generated / "bulletin.mp3", source / "Six o'clock.mp3")
         sync_when_offered("Six o'clock")
 
         keys = "wait:10 coarse-forward wait:2"

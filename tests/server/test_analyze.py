@@ -10,8 +10,8 @@ from tests.server.audio.sounds import samples_of, save
 
 
 @pytest.fixture(scope="module")
-def talk(data, tmp_path_factory):
-    voices = [samples_of(data / "speakers" / f"{name}.opus")[: 10 * AUDIO_RATE] for name in (1089, 1580)]
+def talk(generated, tmp_path_factory):
+    voices = [samples_of(generated / f"{name}.flac")[: 10 * AUDIO_RATE] for name in ("reporter", "host")]
     path = tmp_path_factory.mktemp("talk") / "talk.mp3"
     marks = [(0, 10, "His"), (10, 20, "Hers")]
     return str(save(path, np.concatenate(voices), AUDIO_RATE, tags={"title": r"$5 or $\6"}, chapters=marks))

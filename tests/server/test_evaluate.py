@@ -13,8 +13,8 @@ TURNS = [Turn(0, 10, "him"), Turn(10, 20, "her")]
 
 
 @pytest.fixture
-def talk(data, tmp_path):
-    voices = [samples_of(data / "speakers" / f"{name}.opus")[: 10 * AUDIO_RATE] for name in (1089, 1580)]
+def talk(generated, tmp_path):
+    voices = [samples_of(generated / f"{name}.flac")[: 10 * AUDIO_RATE] for name in ("reporter", "host")]
     marks = [(0, 10, "His"), (10, 20, "Hers")]
     return save(tmp_path / "talk.mp3", np.concatenate(voices), AUDIO_RATE, chapters=marks)
 

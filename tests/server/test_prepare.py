@@ -16,12 +16,13 @@ from tests.server.audio.sounds import level_db, samples_of, save, tone
 
 
 @pytest.fixture(scope="module")
-def programme(data, tmp_path_factory):
+def programme(real_or_generated, tmp_path_factory):
     """The first 100 s of a newscast, its true phrases, and what `prepare` makes of it."""
     folder = tmp_path_factory.mktemp("programme")
-    samples = samples_of(data / "newscasts" / "plain1.mp3")[: 100 * AUDIO_RATE + 7]
+    newscast = real_or_generated("newscasts/plain1.mp3", "bulletin.mp3")
+    samples = samples_of(newscast)[: 100 * AUDIO_RATE + 7]
     path = save(folder / "news.wav", samples, AUDIO_RATE)
-    truth = [t for t in read_rttm((data / "newscasts" / "plain1.rttm").read_text()) if t.start_s < 99]
+    truth = [t for t in read_rttm(newscast.with_suffix(".rttm").read_text()) if t.start_s < 99]
     return path, truth, prepare(path, folder / "news.opus", threads=1), folder / "news.opus"
 
 
@@ -63,8 +64,8 @@ def test_the_result_is_the_same_on_any_number_of_threads(programme, tmp_path):
     assert shares[-1] == 1
 
 
-def test_a_quiet_guest_is_speech_and_not_a_pause(data, tmp_path):
-    samples = samples_of(data / "speakers" / "1089.opus")[: 40 * AUDIO_RATE]
+def test_a_quiet_guest_is_speech_and_not_a_pause(real_or_generated, tmp_path):
+    samples = samples_of(real_or_generated("speakers/1089.opus", "reporter.flac"))[: 40 * AUDIO_RATE]
     even = analyze(save(tmp_path / "even.wav", samples, AUDIO_RATE))
     samples[20 * AUDIO_RATE :] /= 20
     uneven = analyze(save(tmp_path / "uneven.wav", samples, AUDIO_RATE))
@@ -86,8 +87,8 @@ def test_a_sound_without_speech_keeps_its_length(tmp_path, seconds):
     assert structure.duration_s == pytest.approx(seconds, abs=0.001)
 
 
-def test_music_has_no_turns_but_jumps_still_cross_it(data):
-    structure = analyze(data / "music" / "hungarian_dance.ogg")
+def test_music_has_no_turns_but_jumps_still_cross_it(real_or_generated):
+    structure = analyze(real_or_generated("music/hungarian_dance.ogg", "tune.flac"))
     assert structure.turns == ()
     assert landings_s(structure, COARSE) == pytest.approx(
         structure.duration_s * np.array([1, 2]) / 3, abs=0.1

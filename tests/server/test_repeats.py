@@ -92,13 +92,13 @@ def test_the_toc_tells_what_was_heard_in_a_recording_that_has_gone(server):
     assert not entry().skip_repeats
 
 
-def test_a_report_is_skipped_in_the_bulletin_that_replaces_it(tmp_path, data):
+def test_a_report_is_skipped_in_the_bulletin_that_replaces_it(tmp_path, generated):
     server, box = tmp_path / "server", tmp_path / "box"
     newscomm("server", "init", "--home", server)
     (server / "server.toml").write_text('settle_s = 0\nvoice = ""')
     newscomm("server", "add-box", "car", "--home", server)
     newscomm("device", "init", "--home", box, "--server", server / "boxes/car")
-    speech, rate = soundfile.read(data / "speakers/1089.opus")
+    speech, rate = soundfile.read(generated / "reporter.flac")
 
     def publish(name, *cuts_s):
         (folder := server / "incoming/radio/News").mkdir(exist_ok=True)

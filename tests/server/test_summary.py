@@ -23,8 +23,8 @@ def news(stories, sentences):
 
 
 @pytest.fixture(scope="module")
-def bulletin(data):
-    return samples_of(data / "newscasts" / "plain1.mp3")[: 125 * AUDIO_RATE]
+def bulletin(generated):
+    return samples_of(generated / "bulletin.mp3")[: 125 * AUDIO_RATE]
 
 
 def test_a_summary_is_the_opening_sentences_of_each_story():

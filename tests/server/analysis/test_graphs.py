@@ -11,8 +11,9 @@ from newscomm_server.analysis.speech import silero
 
 
 @pytest.fixture
-def talk(data):
-    return soundfile.read(data / "meetings" / "ami_dev00.flac", WINDOW, 2 * WINDOW // 3, dtype="float32")[0]
+def talk(real_or_generated):
+    path = real_or_generated("meetings/ami_dev00.flac", "host.flac")
+    return soundfile.read(path, WINDOW, 2 * WINDOW // 3, dtype="float32")[0]
 
 
 def test_silero(talk):

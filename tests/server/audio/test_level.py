@@ -21,15 +21,15 @@ def test_a_tone_comes_out_at_the_target(gain):
     assert level_db(levelled(gain * tone(1000, 5, AUDIO_RATE))) == pytest.approx(-16, abs=1)
 
 
-def test_a_quiet_guest_matches_the_host(data):
-    samples = samples_of(data / "speakers" / "1089.opus")[: 60 * AUDIO_RATE]
+def test_a_quiet_guest_matches_the_host(real_or_generated):
+    samples = samples_of(real_or_generated("speakers/1089.opus", "reporter.flac"))[: 60 * AUDIO_RATE]
     samples[30 * AUDIO_RATE :] /= 20
     host, guest = np.split(levelled(samples), 2)
     assert level_db(guest) == pytest.approx(level_db(host), abs=2)
 
 
-def test_the_hiss_of_a_long_pause_is_not_brought_up(data):
-    speech = samples_of(data / "speakers" / "1089.opus")[: 10 * AUDIO_RATE]
+def test_the_hiss_of_a_long_pause_is_not_brought_up(real_or_generated):
+    speech = samples_of(real_or_generated("speakers/1089.opus", "reporter.flac"))[: 10 * AUDIO_RATE]
     hiss = np.random.default_rng(1).normal(0, speech.std() / 30, len(speech))
     before, pause, _ = np.split(levelled(np.concatenate([speech, hiss, speech])), 3)
     assert level_db(pause) < level_db(before) - 20

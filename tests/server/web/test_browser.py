@@ -32,9 +32,9 @@ def position_s(page):
     return page.locator("audio").evaluate("audio => audio.currentTime")
 
 
-def test_upload_listen_jump_and_change_preferences(server, page, data, tmp_path):
+def test_upload_listen_jump_and_change_preferences(server, page, generated, tmp_path):
     bulletin = tmp_path / "Six o'clock.mp3"
-    cut = ["ffmpeg", "-v", "error", "-i", data / "newscasts/plain1.mp3", "-t", "200", "-c", "copy", bulletin]
+    cut = ["ffmpeg", "-v", "error", "-i", generated / "bulletin.mp3", "-t", "200", "-c", "copy", bulletin]
     subprocess.run(cut, check=True)
     stock(server.library, "news", "Aardvark", "first by name")
 

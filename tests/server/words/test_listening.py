@@ -23,9 +23,18 @@ from tests.running import attempt, json_lines, newscomm, tone
 TALK = "word-timings/mfa_michael_acoustic_corpus.flac"  # "Acoustic" is said from 1.46 to 1.89 s.
 
 
-def test_scan_leaves_unwanted_transcripts_until_asked(server, data):
+@pytest.fixture
+def acoustic(real_or_generated):
+    """A recording, and when "acoustic" starts and ends in it."""
+    path = real_or_generated(TALK, "acoustic.flac")
+    edges_s = (1.46, 1.89) if path.match(TALK) else np.loadtxt(path.with_suffix(".txt"))
+    return path, *edges_s
+
+
+def test_scan_leaves_unwanted_transcripts_until_asked(server, acoustic):
+    path, from_s, to_s = acoustic
     server.home.settings_file.write_text('settle_s = 0\nvoice = ""\nthreads = 1')
-    shutil.copy(data / TALK, server.incoming / "podcasts")
+    shutil.copy(path, server.incoming / "podcasts")
     tone(server.incoming / "podcasts/tone.wav")
     with Library(Home(server.home.root)) as library:
         daemon.scan(library)
@@ -35,18 +44,20 @@ def test_scan_leaves_unwanted_transcripts_until_asked(server, data):
         assert store.has_transcript(library, quiet)
         assert not store.words_of(library, quiet)
         ((start_s, end_s),) = store.occurrences(library, talk, ["acoustic"], exact_edges=True)
-    assert 1.2 < start_s <= 1.46
-    assert 1.89 <= end_s < 2.15
+    assert from_s - 0.26 < start_s <= from_s
+    assert to_s <= end_s < to_s + 0.26
 
 
-def test_bleep_replaces_the_word_and_nothing_else(data, tmp_path):
-    (found,) = json_lines("bleep", data / TALK, tmp_path / "out.wav", "--words", "Acoustic,zebra", "--json")
-    (before, rate), (after, _) = soundfile.read(data / TALK), soundfile.read(tmp_path / "out.wav")
+def test_bleep_replaces_the_word_and_nothing_else(acoustic, tmp_path):
+    path, from_s, to_s = acoustic
+    (found,) = json_lines("bleep", path, tmp_path / "out.wav", "--words", "Acoustic,zebra", "--json")
+    (before, rate), (after, _) = soundfile.read(path), soundfile.read(tmp_path / "out.wav")
     assert found["word"] == "acoustic"
-    word = np.arange(int(1.46 * rate), int(1.89 * rate))
+    word = np.arange(int(from_s * rate), int(to_s * rate))
     assert np.allclose(after[word], LEVEL * np.sin(2 * np.pi * 1000 * word / rate), atol=1e-3)
-    assert np.allclose(after[int(2.2 * rate) :], before[int(2.2 * rate) :], atol=1e-3)
-    assert "already exists" in attempt("bleep", data / TALK, tmp_path / "out.wav", "--words", "a").stderr
+    rest = int((to_s + 0.31) * rate)
+    assert np.allclose(after[rest:], before[rest:], atol=1e-3)
+    assert "already exists" in attempt("bleep", path, tmp_path / "out.wav", "--words", "a").stderr
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -58,11 +69,14 @@ def test_a_bleeped_copy_keeps_stereo_and_tags(tmp_path, suffix):
     assert "stereo" in facts or "2 channels" in facts
 
 
-def test_find_by_example(data, tmp_path):
+def test_find_by_example(real_or_generated, tmp_path):
+    def digit(name):
+        return real_or_generated(f"digits/{name}.flac", f"digits/{name.replace('_george', '')}.flac")
+
     said = ["two_george_4", "seven_george_5", "four_george_6", "one_george_4", "zero_george_7"]
-    clips = [soundfile.read(data / f"digits/{name}.flac") for name in said]
+    clips = [soundfile.read(digit(name)) for name in said]
     soundfile.write(tmp_path / "string.wav", np.concatenate([clip for clip, _ in clips]), clips[0][1])
-    examples = [data / f"digits/seven_george_{take}.flac" for take in range(3)]
+    examples = [digit(f"seven_george_{take}") for take in range(3)]
     (found,) = json_lines("find", tmp_path / "string.wav", "--like", *examples, "--json")
     ends_s = np.cumsum([len(clip) / rate for clip, rate in clips])
     assert ends_s[0] < (found["start_s"] + found["end_s"]) / 2 < ends_s[1]
