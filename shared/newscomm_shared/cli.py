@@ -75,8 +75,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = parser.parse_args(words)
         return args.run(args) or 0
     except ModuleNotFoundError as error:
-        extra = "device" if words[0] == "device" else "server"
-        return _fail(f"{error.name} is not installed; in NewsComm's folder, run: pip install '.[{extra}]'")
+        install = "pip install '.[device]'" if words[0] == "device" else "make setup"
+        return _fail(f"{error.name} is not installed; in NewsComm's folder, run: {install}")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
         return 1
