@@ -47,7 +47,9 @@ def heard(samples: np.ndarray, size: str) -> list[Word]:
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
         with taped(samples) as tape:
-            kept.write_text(json.dumps(spotting.listen(tape, analyze_tape(tape), size=size, threads=1)))
+            kept.write_text(
+                json.dumps(spotting.listen(tape, analyze_tape(tape), size=size, threads=lambda: 1))
+            )
     return [Word(*word) for word in json.loads(kept.read_text())]
 
 
@@ -129,7 +131,7 @@ def speed(args: argparse.Namespace, targets: Targets) -> None:
 
     def ours(part: np.ndarray) -> None:
         with taped(part) as tape:
-            spotting.listen(tape, analyze_tape(tape), size=args.model, threads=1)
+            spotting.listen(tape, analyze_tape(tape), size=args.model, threads=lambda: 1)
 
     def timed(times: object):
         return lambda part: theirs(part, return_timestamps=times, generate_kwargs={"num_beams": 1})

@@ -95,11 +95,20 @@ def test_the_daemon_listens_through_a_sound_card_and_only_after_talk(home, say):
 
         assert any(b"Playing from" in line for line in player.stderr)
         assert not is_listening()
-        player.stdin.write(b"%d\n" % TALK_PIN)
-        eventually(is_listening)
-        time.sleep(1)  # For the tone.
-        subprocess.run(["paplay", say("faster").removeprefix("say:")], env=sink.env, check=True)
-        eventually(lambda: load_history(home).speeds, 30)
+        faster = say("faster").removeprefix("say:")
+
+        def is_understood():
+            """On a busy machine the words may meet the tone or a closed microphone, and are said again."""
+            if not (is_listening() or load_history(home).speeds):
+                player.stdin.write(b"%d\n" % TALK_PIN)
+                eventually(is_listening)
+            time.sleep(1)  # For the tone.
+            subprocess.run(["paplay", faster], env=sink.env, check=True)
+            eventually(lambda: not is_listening())
+            time.sleep(1)
+            return load_history(home).speeds
+
+        eventually(is_understood)
         eventually(lambda: not is_listening())
 
 

@@ -35,6 +35,7 @@ from newscomm_device.store.shelf import load_shelf
 from newscomm_device.store.sync_status import load_status
 from newscomm_shared.annotations import ROLE, Annotations
 from newscomm_shared.errors import FormatError
+from newscomm_shared.files import sha256_of
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Entry
 
@@ -133,6 +134,8 @@ class Box:
     def _read_structure(self, entry: Entry) -> Loaded:
         try:
             file = entry.files.get(ROLE)
+            if file and sha256_of(self._home.media / file.name) != file.sha256:  # A bleep may have moved.
+                raise FormatError(f"{file.name} has changed on the card")
             annotations = Annotations.load(self._home.media / file.name) if file else Annotations()
         except (FormatError, OSError) as error:
             log.warning("Cannot read the bleeps and mentions of %r: %s", entry.title, error)

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         "--server", required=True, metavar="TARGET", help="an rsync location: the box's folder, or user@host:"
     )
     add_command(commands, "sync", sync, side="device").add_argument(
-        "--adopt", action="store_true", help="let a new server's library replace the recordings on this box"
+        "--adopt", action="store_true", help="obey this server in full, after a change of library or folder"
     )
     add_command(commands, "run", run, side="device")
     add_command(commands, "selftest", selftest, side="device")

@@ -18,6 +18,7 @@ class Home:
         self.shelf = root / "shelf.json"
         self.transit = root / "transit"
         self.sync_status = root / "sync.json"
+        self.card = root / "card.txt"
         # Written by the player.
         self.usage = root / "usage.json"
         self.usage_spare = root / "usage.spare.json"

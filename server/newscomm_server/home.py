@@ -13,10 +13,12 @@ class Home:
         self.root = root
         self.settings_file = root / "server.toml"
         self.database = root / "library.db"
+        self.journals = self.journals_of(self.database)
         self.incoming = root / "incoming"
         self.media = root / "media"
         self.drafts = root / "drafts"
         self.downloads = root / "downloads"  # Not among the drafts, which a restart clears.
+        self.damaged = root / "damaged"
         self.notes = root / "notes"
         self.boxes = root / "boxes"
         self.authorized_keys = root / "authorized_keys"
@@ -35,10 +37,18 @@ class Home:
             folders.append(folder)
         return settings
 
+    @staticmethod
+    def journals_of(database: Path) -> list[Path]:
+        return [Path(f"{database}{suffix}") for suffix in ("-wal", "-shm")]
+
+    def make_folders(self) -> None:
+        for folder in (self.incoming, self.media, self.drafts, self.boxes):
+            folder.mkdir(parents=True, exist_ok=True)
+
     def create(self) -> None:
         """Make whatever is missing, and change nothing that exists."""
-        watched = [self.incoming / name for name in ("radio", "podcasts", "books")]
-        for folder in (*watched, self.media, self.drafts, self.boxes):
-            folder.mkdir(parents=True, exist_ok=True)
+        self.make_folders()
+        for name in ("radio", "podcasts", "books"):
+            (self.incoming / name).mkdir(exist_ok=True)
         if not self.settings_file.exists():
             self.settings_file.write_text(FIRST_SETTINGS)

@@ -51,6 +51,11 @@ version = 1
 """
 
 
+def usable_cores(most: int | None = None) -> int:
+    cores = len(os.sched_getaffinity(0))
+    return min(most or cores, cores)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ConsoleSettings:
     listen: str = "127.0.0.1"
@@ -126,4 +131,4 @@ class Settings:
 
     @property
     def cores(self) -> int:
-        return self.threads or len(os.sched_getaffinity(0))
+        return usable_cores(self.threads)

@@ -22,7 +22,11 @@ class Note:
 
     @property
     def id(self) -> str:
-        return sha256(self.flac.encode()).hexdigest()[:32]
+        return id_of(self.flac)
+
+
+def id_of(flac: str) -> str:
+    return sha256(flac.encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,6 @@ def _met(passage: Span, listening: Listening) -> list[Span]:
     heard = [part for part in parts if part.end_s - part.start_s >= NOTICED_S]
     if not heard:
         return []
-    reached_s = max(listening.position_s, listening.heard[-1].end_s)
-    # Whoever was in it and then got to its end has passed over the rest on purpose.
-    return [Span(heard[0].start_s, passage.end_s)] if reached_s > passage.end_s - NOTICED_S else heard
+    # Whoever was in it and is now beyond it has passed over the rest on purpose. A jump may be undone.
+    is_beyond = listening.verdict == "heard" or listening.position_s > passage.end_s - NOTICED_S
+    return [Span(heard[0].start_s, passage.end_s)] if is_beyond else heard

@@ -76,3 +76,8 @@ class Structure(Document):
         times_s = [0, *(point.time_s for point in self.points), self.duration_s]
         if any(later < earlier for earlier, later in pairwise(times_s)):
             raise ShapeError("must be in order and inside the recording", "points")
+
+    def in_whole_s(self, position_s: float) -> float:
+        """Return the place in the whole that a place in its summary stands for."""
+        begun = [one for one in self.excerpts if one.at_s <= position_s]
+        return min(begun[-1].start_s + position_s - begun[-1].at_s, begun[-1].end_s) if begun else position_s

@@ -48,6 +48,8 @@ class Entry:
     title: str
     duration_s: float
     files: dict[str, MediaFile]
+    source_id: str = ""  # It stays when the source is renamed.
+    published: float = 0.0
     speed: float = 1.0
     shorten_pauses: bool = False
     episode: int | None = None
@@ -74,6 +76,10 @@ class Toc(Document):
     library: str
     generation: int
     entries: tuple[Entry, ...] = ()
+    # What the box should delete of the rest. Without this list, all of it.
+    dismissed: tuple[str, ...] | None = None
+    card: str = ""  # Of the box that last sent usage.
+    contested: bool = False  # That box has found that another uses its exchange folder.
     bleep_list: str = ""  # If there is one, the box plays only what has been checked against it.
     # For voice commands, by a source's name or an interest: the ways to say it, in CMU phones.
     pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 from newscomm_shared.document import Document
+from newscomm_shared.shapes import ShapeError
 from newscomm_shared.structure import Span, join_spans
 
 Verdict = Literal["none", "heard", "dropped"]
@@ -20,10 +22,24 @@ class Listening:
     kept: bool = False
     heard: tuple[Span, ...] = ()
     bookmarks_s: tuple[float, ...] = ()
+    amended: int = 0  # How far the server has raised the counter since the box's last change.
+
+    def __post_init__(self) -> None:
+        if self.amended < 0:
+            raise ShapeError(f"is {self.amended}; use 0 or more", "amended")
+
+    @property
+    def own_counter(self) -> int:
+        """The counter as the box left it."""
+        return self.counter - self.amended
+
+    def amending(self, **changes: Any) -> "Listening":
+        """Return a change of the server's. It overrules what the box had done, and not what it does next."""
+        return replace(self, counter=self.counter + 1, amended=self.amended + 1, **changes)
 
     def merged(self, other: "Listening") -> "Listening":
         """The later position and verdict win; heard ranges and bookmarks only grow."""
-        later = max(self, other, key=lambda one: (one.counter, one.position_s, one.verdict, one.kept))
+        later = max(self, other, key=attrgetter("counter", "amended", "position_s", "verdict", "kept"))
         return replace(
             later,
             heard=join_spans(self.heard + other.heard),
@@ -41,7 +57,10 @@ class Usage(Document):
     generation: int = 0
     holding: tuple[str, ...] = ()
     damaged: tuple[str, ...] = ()  # Recordings that would not play, which sync checks and fetches again.
+    arrived_damaged: tuple[str, ...] = ()  # The names of files whose hash was wrong, for the server to check.
     free_bytes: int | None = None
+    card: str = ""  # Tells this box from another that is given the same exchange folder.
+    contested: bool = False  # It has found that there is such another.
 
 
 def merge_listenings(ours: Mapping[str, Listening], theirs: Mapping[str, Listening]) -> dict[str, Listening]:

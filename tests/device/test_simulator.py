@@ -132,7 +132,8 @@ def test_fresh_listening_on_a_restored_card_wins_and_the_rest_is_learnt(home):
     assert (merged["One"].position_s, merged["Two"].position_s) == (3, 12)
 
 
-def test_usage_is_forgotten_only_once_the_server_has_it(home):
+def test_usage_is_forgotten_only_once_the_server_has_it(home, monkeypatch):
+    monkeypatch.setattr("newscomm_device.player.history.REMEMBERED", 0)
     rest = load_shelf(home).entries[1:]
     simulate(home, "wait:1 drop")
     counter = usage(home)["One"].counter

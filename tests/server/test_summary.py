@@ -54,10 +54,11 @@ def test_passages_join_without_clicks_and_a_coarse_jump_goes_to_the_next(tmp_pat
     assert summary.turns[1] == (12.55, 18.3, "a")
 
 
-def test_the_server_keeps_a_summary_out_of_the_toc_and_drops_it_on_a_revision(server, bulletin):
+def test_the_server_keeps_a_summary_out_of_the_toc_and_makes_it_anew_on_a_revision(server, bulletin):
     path = server.incoming / "books/Emma/1.wav"
     path.parent.mkdir()
-    save(path, bulletin, AUDIO_RATE)
+    whole = save(path, np.concatenate([bulletin, bulletin[::-1]]), AUDIO_RATE).read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
     (file,) = server.scan().values()
     files = media.files_of(server.library, file.id)
     summary = Structure.load(server.home.media / files["summary-structure"].name)
@@ -66,10 +67,9 @@ def test_the_server_keeps_a_summary_out_of_the_toc_and_drops_it_on_a_revision(se
     assert server.library.value("SELECT summary_s FROM recordings") == summary.duration_s
     assert set(server.toc().entries[0].files) == {"audio", "structure"}
 
-    tone(path)
-    server.scan()
-    assert set(media.files_of(server.library, file.id)) == {"audio", "structure", media.FINGERPRINT}
-    assert server.library.value("SELECT summary_s FROM recordings") is None
+    path.write_bytes(whole)
+    assert [one.id for one in server.scan().values()] == [file.id]
+    assert media.files_of(server.library, file.id)["summary-audio"] != files["summary-audio"]
 
 
 def test_a_recording_that_is_removed_as_its_summary_is_begun_gets_none(server, tmp_path):

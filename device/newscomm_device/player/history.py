@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from heapq import nlargest
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from newscomm_shared.toc import Entry, Toc
 from newscomm_shared.usage import Listening, Usage, merge_listenings
 
 LOUDEST, VOLUME_STEP_DB = 10, 3
+REMEMBERED = 100  # Listenings of recordings that have left, for a server that is restored from a backup.
 UNTOUCHED = Listening()
 _choices = attrgetter("counter", "position_s", "verdict", "kept")
 
@@ -36,27 +38,29 @@ class History(Usage):
 
     def speed_of(self, entry: Entry) -> float:
         """The speed key's choice stands until the server's setting changes."""
-        chosen = self.speeds.get(entry.source)
+        chosen = self.speeds.get(entry.source_id) or self.speeds.get(entry.source)
         speed = chosen.speed if chosen and chosen.instead_of == entry.speed else entry.speed
         return min(max(speed, SPEEDS[0]), SPEEDS[-1])
 
     def at_speed(self, entry: Entry, speed: float) -> "History":
-        return replace(self, speeds=self.speeds | {entry.source: ChosenSpeed(speed, entry.speed)})
+        return replace(
+            self, speeds=self.speeds | {entry.source_id or entry.source: ChosenSpeed(speed, entry.speed)}
+        )
 
     def of(self, recording: str) -> Listening:
         return self.recordings.get(recording, UNTOUCHED)
 
     def updating(self, recording: str, **changes: Any) -> "History":
         counter = self.counter + 1
-        listening = replace(self.of(recording), counter=counter, **changes)
+        listening = replace(self.of(recording), counter=counter, amended=0, **changes)
         return replace(self, counter=counter, recordings={**self.recordings, recording: listening})
 
     def reconciled_with(self, toc: Toc, *, in_use: Collection[str] = ()) -> "History":
         """Learn what the server knows, and forget what only the server still needs."""
         fresh = {
-            entry_id: one for entry_id, one in self.recordings.items() if one.counter > self.acknowledged
+            entry_id: one for entry_id, one in self.recordings.items() if one.own_counter > self.acknowledged
         }
-        counter = max((self.counter, *(one.counter for one in fresh.values())))
+        counter = max((self.counter, *(one.own_counter for one in fresh.values())))
         # Only this box counts, so a server that is ahead of it means that the card was rewound.
         # What the server has yet to acknowledge then moves past everything that it has seen.
         if toc.counter > counter or any(
@@ -67,13 +71,14 @@ class History(Usage):
             }
         merged = merge_listenings({**self.recordings, **fresh}, toc.usage)
         wanted = {*in_use, *(entry.id for entry in toc.entries)}
+        latest = set(nlargest(REMEMBERED, merged.keys() - wanted, key=lambda one: merged[one].counter))
         return replace(
             self,
             damaged=tuple(entry_id for entry_id in self.damaged if entry_id in wanted),
             recordings={
                 entry_id: one
                 for entry_id, one in merged.items()
-                if entry_id in wanted or one.counter > toc.counter
+                if entry_id in wanted or entry_id in latest or one.own_counter > toc.counter
             },
             counter=max(counter, toc.counter, *(one.counter for one in merged.values())),
             acknowledged=toc.counter,
@@ -81,4 +86,5 @@ class History(Usage):
 
 
 def _loses(ours: Listening, theirs: Listening | None) -> bool:
-    return theirs is not None and _choices(ours.merged(theirs)) != _choices(ours)
+    """A change that the server itself has made is meant to win."""
+    return theirs is not None and not theirs.amended and _choices(ours.merged(theirs)) != _choices(ours)

@@ -26,7 +26,7 @@ from newscomm_device.player.messages import (
 )
 from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.repeats import pass_over, recall
-from newscomm_device.player.shelf_changes import restock, resume
+from newscomm_device.player.shelf_changes import follow_shelf, resume
 from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State, must_reload
 from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span, join_spans
@@ -72,7 +72,7 @@ def _react(state: State, event: Event) -> State:
         case Recalled():
             return recall(state, event)
         case Shelved(shelf):
-            return restock(state, shelf)
+            return follow_shelf(state, shelf)
         case PoweredOn(shelf, last_id):
             return resume(state, shelf, last_id)
 

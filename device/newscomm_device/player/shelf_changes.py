@@ -9,17 +9,17 @@ from newscomm_device.player.state import State, must_reload
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:
-    return _telling_of_held(_resume(_stocked(state, shelf), last_id))
+    return _telling_of_held(_resume(_with_shelf(state, shelf), last_id))
 
 
-def restock(before: State, shelf: Shelf) -> State:
-    after = _restock(before, shelf)
+def follow_shelf(before: State, shelf: Shelf) -> State:
+    after = _go_on_with(before, shelf)
     if before.held_back or not after.held_back or after.mode == "paused":
         return after
     return _telling_of_held(after.from_the_sentence().cut(say=after.saying))
 
 
-def _stocked(state: State, shelf: Shelf) -> State:
+def _with_shelf(state: State, shelf: Shelf) -> State:
     entries = tuple(filter(shelf.allows, shelf.entries))
     return replace(
         state,
@@ -49,8 +49,8 @@ def _resume(state: State, last_id: str) -> State:
     return state.moving_on()
 
 
-def _restock(before: State, shelf: Shelf) -> State:
-    state, playing, known = _stocked(before, shelf), before.current, {entry.id for entry in before.entries}
+def _go_on_with(before: State, shelf: Shelf) -> State:
+    state, playing, known = _with_shelf(before, shelf), before.current, {entry.id for entry in before.entries}
     arrivals = sum(entry.id not in known for entry in state.entries)
     # A recording that leaves the shelf plays on, because sync spares its files.
     spared = playing if playing and before.mode != "waiting" and shelf.allows(playing) else None

@@ -11,16 +11,19 @@ from newscomm_device.home import Home
 from newscomm_device.player.history import History
 from newscomm_device.settings import SyncSettings
 from newscomm_device.store import boot_time
+from newscomm_device.store.card import card_id
 from newscomm_device.store.journal import load_history
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.store.sync_status import SyncStatus
 from newscomm_device.sync.link import Link
 from newscomm_device.sync.shelving import (
+    as_meant_for,
     batches,
     claimed,
     departed,
     is_foreign,
     is_whole,
+    last_copies,
     reshelve,
     unacknowledged,
 )
@@ -73,7 +76,8 @@ def _is_intact(folder: Path, file: MediaFile) -> bool:
 class _Exchange:
     def __init__(self, home: Home, link: Link, scratch: Path) -> None:
         self.home, self.link, self.scratch = home, link, scratch
-        self.shelf = load_shelf(home)
+        self.shelf, self.card = load_shelf(home), card_id(home)
+        self.arrived_damaged: set[str] = set()
         # Hashing a whole card needs minutes, so only what the player has tripped over is checked again.
         damaged = _load_usage(home).damaged
         suspects = files_in(entry for entry in self.shelf.entries if entry.id in damaged)
@@ -85,23 +89,23 @@ class _Exchange:
 
     def run(self, adopt: bool) -> str:
         before = self.shelf
+        if adopt:
+            self.shelf = replace(self.shelf, contested=False)
         try:
             self.send_usage()
             sent = True
         except NewsCommError:
             sent = False  # A server with a full disk can still hand out the news.
         answered = time.monotonic() + REPLAN_S
-        toc = self.fetch_toc()
-        if adopt:
-            self.shelf = replace(self.shelf, library=toc.library, generation=0)
+        toc = self.fetch_toc(adopt)
         self.fetch_recordings(toc)
         # The first TOC predates the usage just sent, and the outbox may have changed during a long fetch.
-        if stale := sent and unacknowledged(_load_usage(self.home), toc):
+        if stale := sent and (unacknowledged(_load_usage(self.home), toc) or self.unmentioned(toc)):
             time.sleep(max(0, answered - time.monotonic()))
-        if (stale or self.late(toc)) and (newer := self.fetch_toc()) != toc:
+        if (stale or self.late(toc)) and (newer := self.fetch_toc(adopt)) != toc:
             self.fetch_recordings(toc := newer)
         self.send_notes(toc)
-        if self.shelf != before or not sent:
+        if self.shelf != before or self.arrived_damaged or not sent:
             self.send_usage()
         if late := self.late(toc):
             raise NewsCommError(
@@ -112,10 +116,20 @@ class _Exchange:
         outcome = f"Synced: {len(new - old)} new, {len(old - new)} removed, {len(new)} on the box."
         if is_foreign(self.shelf, toc):
             outcome += " This is another library, so it may not remove anything; `sync --adopt` lets it."
+        if self.shelf.contested:
+            outcome += (
+                " Another box syncs with this folder, so this one removes only what it has finished."
+                " Give each its own with `newscomm server add-box`, then run `sync --adopt` on both."
+            )
         return outcome
 
     def late(self, toc: Toc) -> list[Entry]:
         return [entry for entry in toc.entries if not is_whole(entry, self.held)]
+
+    def unmentioned(self, toc: Toc) -> set[str]:
+        """Return what stays on the shelf though the TOC leaves it out, perhaps for want of our usage."""
+        mentioned = {*(toc.dismissed or ()), *(entry.id for entry in toc.entries)}
+        return set() if toc.dismissed is None else {entry.id for entry in self.shelf.entries} - mentioned
 
     def send_usage(self) -> None:
         usage = Usage(
@@ -123,7 +137,10 @@ class _Exchange:
             library=self.shelf.library,
             generation=self.shelf.generation,
             holding=tuple(entry.id for entry in self.shelf.entries),
+            arrived_damaged=tuple(sorted(self.arrived_damaged - self.held)),
             free_bytes=self.free_bytes(),
+            card=self.card,
+            contested=self.shelf.contested,
         )
         (self.scratch / USAGE_FILE).write_bytes(usage.to_bytes())
         self.link.send(self.scratch / USAGE_FILE)
@@ -138,11 +155,16 @@ class _Exchange:
             (self.scratch / NOTES_FILE).write_bytes(unsent.to_bytes())
             self.link.send(self.scratch / NOTES_FILE)
 
-    def fetch_toc(self) -> Toc:
+    def fetch_toc(self, adopt: bool) -> Toc:
         path = self.scratch / TOC_FILE
         path.write_bytes(self.shelf.to_bytes())  # Nearly the same text, so rsync sends only the difference.
         self.link.fetch_toc(path)
-        return Toc.from_bytes(path.read_bytes(), origin="the server's TOC")
+        toc = Toc.from_bytes(path.read_bytes(), origin="the server's TOC")
+        if not adopt:
+            return as_meant_for(self.card, self.shelf, toc)
+        # The old library's recordings go, though the new one knows nothing of them.
+        self.shelf = replace(self.shelf, library=toc.library, generation=0)
+        return replace(toc, dismissed=None, contested=False)
 
     def fetch_recordings(self, toc: Toc) -> None:
         # A cut-off sync can leave whole files that the shelf does not list yet.
@@ -173,6 +195,7 @@ class _Exchange:
                 move_safely(transit / file.name, self.home.media / file.name)
                 self.held.add(file.name)
             else:
+                self.arrived_damaged.add(file.name)
                 (transit / file.name).unlink(missing_ok=True)
         # A power cut can leave rubbish in a part file, so a resumed one gets a fresh try.
         if again := {file for file in files if file.name not in self.held and transit / file.name in begun}:
@@ -180,8 +203,13 @@ class _Exchange:
 
     def shelve(self, toc: Toc) -> None:
         """Publish what is playable, and only then delete what nothing lists."""
-        unseen = unacknowledged(_load_usage(self.home), toc)
-        shelf = reshelve(self.shelf, toc, self.held, {*claimed(self.shelf, unseen), self.home.playing_now()})
+        history = _load_usage(self.home)
+        unseen = unacknowledged(history, toc)
+        known = history.reconciled_with(self.shelf).reconciled_with(
+            toc, in_use=[e.id for e in self.shelf.entries]
+        )
+        spared = {*claimed(self.shelf, unseen), *last_copies(self.shelf, toc, known), self.home.playing_now()}
+        shelf = reshelve(self.shelf, toc, self.held, spared)
         shelf = replace(shelf, departed=departed(self.shelf, shelf, unseen))
         if shelf != self.shelf:
             shelf.save(self.home.shelf)

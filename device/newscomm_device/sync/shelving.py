@@ -26,7 +26,7 @@ def may_remove(shelf: Shelf, toc: Toc) -> bool:
 def unacknowledged(history: History, toc: Toc) -> dict[str, Listening]:
     """Return the usage that the server had not seen when it wrote this TOC."""
     recordings = history.reconciled_with(toc).recordings  # This allows for a rewound card.
-    return {entry_id: one for entry_id, one in recordings.items() if one.counter > toc.counter}
+    return {entry_id: one for entry_id, one in recordings.items() if one.own_counter > toc.counter}
 
 
 def claimed(shelf: Shelf, unseen: Mapping[str, Listening]) -> set[str]:
@@ -40,28 +40,90 @@ def claimed(shelf: Shelf, unseen: Mapping[str, Listening]) -> set[str]:
     }
 
 
+def last_copies(shelf: Shelf, toc: Toc, history: History) -> set[str]:
+    """Return what the listener may still want of the entries that the server neither lists nor dismisses.
+
+    A server that was restored from a backup has never heard of them, or has lost their audio.
+    """
+    if toc.dismissed is None:
+        return set()
+
+    def is_wanted(entry: Entry) -> bool:
+        one = history.of(entry.id)
+        if one.verdict != "dropped" and (one.kept or one.bookmarks_s):
+            return True
+        return one.verdict == "none" and not any(_replaces(other, entry) for other in toc.entries)
+
+    return {entry.id for entry in shelf.entries if entry.id not in toc.dismissed and is_wanted(entry)}
+
+
+def _replaces(new: Entry, old: Entry) -> bool:
+    return new.is_news and old.is_news and _is_same_source(new, old) and new.published >= old.published
+
+
+def _is_same_source(one: Entry, other: Entry) -> bool:
+    return one.source == other.source or one.source_id == other.source_id != ""
+
+
+def as_meant_for(card: str, shelf: Shelf, toc: Toc) -> Toc:
+    """Leave out of a TOC what follows from another box's listening.
+
+    A new card goes on from its predecessor. One that finds that another has synced since it did, has a rival.
+    """
+    if shelf.library != toc.library or not shelf.generation:
+        return replace(toc, contested=toc.contested or shelf.contested)
+    has_rival = toc.card not in ("", card, shelf.card) and toc.generation >= shelf.generation
+    contested = shelf.contested or toc.contested or has_rival
+    if contested or toc.card not in ("", card):
+        return replace(toc, contested=contested, dismissed=(), usage=shelf.usage, counter=shelf.counter)
+    return toc
+
+
 def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) -> Shelf:
     """An old revision or bulletin stays until its replacement is whole, and what is `spared` stays."""
-    obey = may_remove(shelf, toc)
+    obey, bleep_list = may_remove(shelf, toc), _bleep_list(shelf, toc)
     old = {entry.id: entry for entry in shelf.entries if is_whole(entry, held)}
+    listed = {entry.id for entry in toc.entries}
+    unlisted = [one for one in old.values() if one.id not in listed and (one.id in spared or not obey)]
+    places = {entry_id: place for place, entry_id in enumerate(old)}
     entries: dict[str, Entry] = {}
     for entry in toc.entries:
-        if is_whole(entry, held) and (obey or entry.id not in old):
+        entries |= {one.id: one for one in unlisted if _comes_before(one, entry, places)}
+        was = old.get(entry.id)
+        if is_whole(entry, held) and (obey or not was or was.checked != bleep_list == entry.checked):
             entries[entry.id] = entry
-        elif entry.id in old:
-            entries[entry.id] = old[entry.id]
+        elif was:
+            entries[entry.id] = was
         elif entry.is_news:
-            entries |= {
-                one.id: one for one in old.values() if one.source == entry.source and one.id not in entries
-            }
-    entries |= {
-        one.id: one for one in old.values() if one.id not in entries and (one.id in spared or not obey)
-    }
+            entries |= {one.id: one for one in old.values() if _is_same_source(one, entry)} | entries
+    entries |= {one.id: one for one in unlisted}
     ruler = toc if obey else shelf
     prompts = {
         name: file for each in (shelf, toc) for name, file in each.prompts.items() if file.name in held
     }
-    return replace(Shelf(**vars(ruler)), entries=tuple(entries.values()), prompts=prompts)
+    # A place in revised audio must wait for that audio, and an entry that stays keeps its own.
+    audio = {entry.id: entry.files["audio"] for entry in toc.entries}
+    behind = {one.id for one in entries.values() if one.files["audio"] != audio.get(one.id)}
+    usage = {entry_id: one for entry_id, one in ruler.usage.items() if entry_id not in behind}
+    usage |= {entry_id: one for entry_id, one in shelf.usage.items() if entry_id in behind}
+    stocked = replace(Shelf(**vars(ruler)), entries=tuple(entries.values()), prompts=prompts)
+    return replace(stocked, bleep_list=bleep_list, usage=usage)
+
+
+def _bleep_list(shelf: Shelf, toc: Toc) -> str:
+    """Any TOC may add a list, but only one that is obeyed may lift it."""
+    if may_remove(shelf, toc) or (is_foreign(shelf, toc) and toc.bleep_list):
+        return toc.bleep_list
+    return shelf.bleep_list or toc.bleep_list
+
+
+def _comes_before(ours: Entry, theirs: Entry, places: Mapping[str, int]) -> bool:
+    """A part keeps its place in its series. A restored server's latest bulletin may be older than ours."""
+    if ours.is_news:
+        return _replaces(ours, theirs) and not _replaces(theirs, ours)
+    return (
+        _is_same_source(ours, theirs) and not theirs.is_news and places[ours.id] < places.get(theirs.id, -1)
+    )
 
 
 def departed(before: Shelf, after: Shelf, unseen: Mapping[str, Listening]) -> tuple[Entry, ...]:

@@ -11,14 +11,16 @@ import onnxruntime
 from newscomm_server import models
 from newscomm_server.audio.tape import Floats
 
-_Job = TypeVar("_Job")
+_Slice = TypeVar("_Slice")
 _Result = TypeVar("_Result")
 
 
 class Spread(Protocol):
     """Like `map`, perhaps on several threads."""
 
-    def __call__(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job], /) -> Iterator[_Result]: ...
+    def __call__(
+        self, work: Callable[[_Slice], _Result], slices: Sequence[_Slice], /
+    ) -> Iterator[_Result]: ...
 
 
 @cache

@@ -19,7 +19,7 @@ LEAD_S = 0.1  # A landing comes this long before the first syllable, or half the
 _BREATH, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED, _CHAPTER = 0.02, 0.5, 0.5, 0.6, 0.68, 1.0
 
 _EARLIEST_S = 0.4  # No landing is further ahead of its phrase.
-_OPENING_S = 3.0  # Anything earlier is the start of the recording.
+_VERY_START_S = 3.0  # Anything earlier is the start of the recording.
 _MUSIC_DB = 9  # A sting comes this close to the level of speech. A bed under speech does not.
 _CHAPTER_SNAP_S = 2.0
 _LAST_STORY_S = 120  # With more than this to go, a coarse jump stays in the recording.
@@ -32,14 +32,16 @@ def grade_points(
     """Return the places to land. `loudness_db` is `voice_band_db` of the whole recording."""
     onsets = _onsets(pauses, turns, loudness_db)
     grades = _phrase_grades(onsets, turns)
-    stories = {s: grade for s, grade in find_stories(onsets, turns).items() if s in grades and s > _OPENING_S}
-    marks_s = [chapter.start_s for chapter in chapters if chapter.start_s > _OPENING_S]
+    stories = {
+        s: grade for s, grade in find_stories(onsets, turns).items() if s in grades and s > _VERY_START_S
+    }
+    chapters_s = [chapter.start_s for chapter in chapters if chapter.start_s > _VERY_START_S]
     # The publisher knows where the stories are, so guesses then no longer stop a coarse jump.
-    grades |= dict.fromkeys(stories, _OVERRULED) if marks_s else stories
+    grades |= dict.fromkeys(stories, _OVERRULED) if chapters_s else stories
     points = {_landing_s(onset, loudness_db): grades[onset.time_s] for onset in onsets}
     points |= dict.fromkeys(_dips_s(sorted(points), turns, loudness_db), _BREATH)
     places = _Places(points, pauses, turns)
-    points |= dict.fromkeys(filter(None, map(places.chapter_s, marks_s)), _CHAPTER)
+    points |= dict.fromkeys(filter(None, map(places.chapter_s, chapters_s)), _CHAPTER)
     points |= dict.fromkeys(_waypoints_s(points, places, seconds(len(loudness_db))), COARSE.threshold)
     return tuple(Point(round(time_s, 3), round(points[time_s], 3)) for time_s in sorted(points))
 
@@ -54,7 +56,7 @@ def _onsets(pauses: Sequence[Span], turns: Sequence[Turn], loudness_db: Floats) 
         return []
     power = 10 ** (loudness_db / 10)
     speech = np.concatenate([power[_frames(turn.start_s, turn.end_s)] for turn in turns]).mean()
-    lead_in = [Span(0, turns[0].start_s)] if turns[0].start_s > _OPENING_S else []
+    lead_in = [Span(0, turns[0].start_s)] if turns[0].start_s > _VERY_START_S else []
     onsets = {turn.start_s: Onset(turn.start_s, 0) for turn in turns[1:]}
     for start_s, end_s in (*lead_in, *pauses):
         # Smoothing bridges the gaps between notes.
@@ -128,12 +130,12 @@ class _Places:
             return times_s[index - 1] if index else 0.0
         return self._next_s(time_s) or time_s
 
-    def chapter_s(self, mark_s: float) -> float:
+    def chapter_s(self, listed_s: float) -> float:
         """Chapters are often put before a sting, or typed to the second."""
-        next_s = None if self._is_speech(mark_s) else self._next_s(mark_s)
+        next_s = None if self._is_speech(listed_s) else self._next_s(listed_s)
         if next_s and self._grades[next_s] >= FINE.threshold:
             return next_s
-        return self.near_s(mark_s, _CHAPTER_SNAP_S, cost=0.7)
+        return self.near_s(listed_s, _CHAPTER_SNAP_S, cost=0.7)
 
     def _next_s(self, time_s: float) -> float | None:
         index = bisect_left(self._times_s, time_s - _EARLIEST_S)

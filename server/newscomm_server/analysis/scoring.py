@@ -16,7 +16,7 @@ from newscomm_shared.structure import Turn
 from newscomm_shared.times import parse_clock
 
 TOLERANCE_S = 1.0
-_OPENING_S = 30.0  # A story that starts later than this is worth a jump, even if none is listed before it.
+_WORTH_A_JUMP_S = 30.0  # A story that starts later than this counts, even if none is listed before it.
 _LATEST_S = 48 * 3600  # No longer recording is decoded.
 
 _TIME = re.compile(r"\d{1,3}(:[0-5]?\d){1,2}(\.\d+)?|(\d+(\.\d+)?|\.\d+)(e-?\d+)?")
@@ -80,7 +80,7 @@ def score_stories(starts_s: Iterable[float], landings_s: Iterable[float]) -> Sto
     The first story needs no jump, so it is not counted, and nor is a landing on it (after a jingle, say).
     """
     true_s, found_s = sorted(set(starts_s)), list(landings_s)
-    later_s = true_s[1:] if true_s and true_s[0] <= _OPENING_S else true_s
+    later_s = true_s[1:] if true_s and true_s[0] <= _WORTH_A_JUMP_S else true_s
     hits = count_hits(later_s, found_s)
     on_first = count_hits(true_s, found_s) - hits
     return StoryScore(len(later_s), len(found_s) - on_first, hits)

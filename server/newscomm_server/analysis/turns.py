@@ -19,17 +19,17 @@ _OVERLAP, _SHORTEST_OVERLAP_S = 0.45, 0.3
 
 
 def find_pauses_and_turns(
-    tape: Tape, loudness_db: Floats, stage: Callable[[float], Spread]
+    tape: Tape, loudness_db: Floats, step: Callable[[float], Spread]
 ) -> tuple[Sequence[Span], Sequence[Turn]]:
-    """`stage(share)` gives the means to run a step that is that share of the whole work."""
+    """`step(share)` gives the means to run a step that is that share of the whole work."""
     if tape.length < HOP:
         return (), ()
-    speech = speech_chance(tape, stage(0.1))
-    heard = segment(tape, stage(0.55))
+    speech = speech_chance(tape, step(0.1))
+    heard = segment(tape, step(0.55))
     phrases = find_phrases(speech, heard.talk, loudness_db)
     pieces = cut_pieces(phrases, heard.change, ndimage.uniform_filter1d(loudness_db, 9) + 20 * speech)
     labels = label_pieces(
-        pieces, voice_embeddings(tape, pieces, stage(0.35)), heard.change, heard.votes(pieces)
+        pieces, voice_embeddings(tape, pieces, step(0.35)), heard.change, heard.votes(pieces)
     )
     turns = list(_turns(pieces, labels))
     pauses = [Span(seconds(start), seconds(stop)) for start, stop in gaps(phrases)]

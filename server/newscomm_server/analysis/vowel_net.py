@@ -36,21 +36,21 @@ _BLOCK = 1000  # Frames. Even, so that every second window is a frame of the pau
 
 
 def find_pauses_and_turns(
-    tape: Tape, loudness_db: Floats, stage: Callable[[float], Spread]
+    tape: Tape, loudness_db: Floats, step: Callable[[float], Spread]
 ) -> tuple[Sequence[Span], Sequence[Turn]]:
-    """`stage(share)` gives the means to run a step that is that share of the whole work."""
+    """`step(share)` gives the means to run a step that is that share of the whole work."""
     count = int(tape.duration_s / _FRAME_S) * 2
     if not count:
         return (), ()
-    with threadpool_limits(1):  # Only `stage` may spread work over cores.
+    with threadpool_limits(1):  # Only `step` may spread work over cores.
         blocks = [range(count)[first : first + _BLOCK] for first in range(0, count, _BLOCK)]
-        features = np.concatenate(list(stage(0.1)(partial(_features, tape), blocks)))
+        features = np.concatenate(list(step(0.1)(partial(_features, tape), blocks)))
         energy, bands = features[:, 0], features[:, 1:]
         speech = speech_flags(energy[::2]).repeat(2)
         phrases = runs(speech)
         vowels = np.flatnonzero(speech & librosa.util.localmax(energy))
         sentences = _sentences(phrases)
-        speakers = _index_speakers(bands[vowels], vowels, sentences, stage(0.9))
+        speakers = _index_speakers(bands[vowels], vowels, sentences, step(0.9))
     pauses = [Span(_seconds(start), _seconds(stop)) for start, stop in gaps(phrases)]
     return pauses, list(_turns(sentences, speakers))
 

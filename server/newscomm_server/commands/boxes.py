@@ -5,7 +5,7 @@ import getpass
 
 from newscomm_server.commands.connect import open_library
 from newscomm_server.delivery import boxes
-from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.dispatcher import deliver
 from newscomm_server.delivery.ssh_keys import public_keys
 from newscomm_shared.cli import Subcommands, add_command
 from newscomm_shared.errors import NewsCommError
@@ -26,7 +26,7 @@ def add_box(args: argparse.Namespace) -> None:
     ssh_keys = None if args.read_key is None else public_keys(args.read_key, args.write_key)
     with open_library(args) as library:
         folder = boxes.add_box(library, args.name, ssh_keys)
-        lay_out(library, args.name)
+        deliver(library, args.name)
     print(f"Box {args.name} syncs with {folder}")
     if ssh_keys:
         file = str(library.home.authorized_keys).replace("%", "%%")

@@ -5,7 +5,7 @@ from typing import get_args
 
 from newscomm_server.commands.connect import open_library
 from newscomm_server.delivery import preferences
-from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.dispatcher import deliver
 from newscomm_server.delivery.plan import plan
 from newscomm_server.delivery.status import is_running
 from newscomm_server.library import removal
@@ -56,7 +56,7 @@ def add_to(commands: Subcommands) -> None:
 def _lay_out_all(library: Library) -> None:
     """With many boxes this takes seconds, so it is left to the daemon if there is one."""
     for name in () if is_running(library) else box_names(library):
-        lay_out(library, name)
+        deliver(library, name)
 
 
 def box(args: argparse.Namespace) -> None:
@@ -69,7 +69,7 @@ def box(args: argparse.Namespace) -> None:
             for option in ("budget_mb", "hours_ahead", "shared", "bleep_english", "bleep_words", "interests")
         }
         preferences.set_box(library, name, favourites=favourites, **changes)
-        lay_out(library, name)
+        deliver(library, name)
         chosen = plan(library, saved := find_box(library, name))
         liked = ", ".join(one.name for one in favourites_of(library, name)) or "none"
     print(
@@ -116,7 +116,7 @@ def send(args: argparse.Namespace) -> None:
             find_recording(library, " ".join(args.what)),
         )
         preferences.send(library, name, found)
-        lay_out(library, name)
+        deliver(library, name)
     when = "once it is prepared again" if found.removed else "at its next sync"
     print(f"{found.title!r} goes to {name} {when}.")
 

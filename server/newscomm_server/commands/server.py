@@ -1,4 +1,4 @@
-"""`newscomm server ...`: running the server, and explaining it what it is doing."""
+"""`newscomm server ...`: running the server, and asking it what it is doing."""
 
 import argparse
 import signal
@@ -6,13 +6,12 @@ import sys
 import time
 from dataclasses import asdict
 
-from newscomm_server.commands import boxes, choices, fetch_models, notes, search, subscriptions
+from newscomm_server.commands import boxes, choices, fetch_models, notes, search, subscriptions, upkeep
 from newscomm_server.commands.connect import open_library
 from newscomm_server.home import Home
-from newscomm_server.library.database import Library
+from newscomm_server.library.database import RESTORE, Library
 from newscomm_server.titles import plain_text
 from newscomm_shared.cli import add_command, print_json
-from newscomm_shared.files import typed_path
 from newscomm_shared.times import clock
 
 
@@ -30,17 +29,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     explaining = add_command(commands, "why", why, side="server")
     explaining.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
     explaining.add_argument("--box", help="ask about this box only")
-    for module in (boxes, choices, notes, search, subscriptions, fetch_models):
+    for module in (boxes, choices, notes, search, subscriptions, upkeep, fetch_models):
         module.add_to(commands)
-    add_command(commands, "backup", backup, side="server").add_argument(
-        "folder", type=typed_path, help="a new folder, or an earlier backup"
-    )
 
 
 def init(args: argparse.Namespace) -> None:
     """make the library and its watch folders"""
     home = Home(args.home)
     home.create()
+    if not home.database.exists() and any(home.media.iterdir()):
+        print(f"{home.media} is from a library that is lost, and is left alone. To have it back, {RESTORE}.")
     with Library(home, create=True):
         print(f"Drop audio into {home.incoming}: radio/, podcasts/ or books/, a subfolder per programme.")
 
@@ -116,12 +114,3 @@ def why(args: argparse.Namespace) -> None:
     with open_library(args) as library:
         asked = [find_box(library, args.box)] if args.box else all_boxes(library)
         print(*why(library, " ".join(args.what), asked), sep="\n")
-
-
-def backup(args: argparse.Namespace) -> None:
-    """copy the library, its settings and each box's history to a folder"""
-    from newscomm_server.library.backup import back_up
-
-    with open_library(args) as library:
-        copied = back_up(library, args.folder.absolute())
-    print(f"Backed up to {args.folder}; {copied} media files were new. Originals are not included.")

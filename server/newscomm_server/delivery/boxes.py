@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 from newscomm_server.delivery.ssh_keys import SshKeys, authorize
+from newscomm_server.home import Home
 from newscomm_server.library.boxes import box_names, delete_box, ensure_box
 from newscomm_server.library.database import Library
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import sole_use
 from newscomm_shared.toc import INBOX, MEDIA, OUTBOX
 
 
@@ -20,11 +22,15 @@ def add_box(library: Library, name: str, ssh_keys: SshKeys | None = None) -> Pat
         raise NewsCommError(f"{name!r} cannot name a box; use up to 40 letters, digits, dots, - and _")
     if ssh_keys:
         authorize(library.home, name, ssh_keys)
-    folder = library.home.boxes / name
-    for part in (folder / INBOX, folder / OUTBOX / MEDIA):
-        part.mkdir(parents=True, exist_ok=True)
+    folder = make_exchange(library.home, name)
     ensure_box(library, name)
     return folder
+
+
+def make_exchange(home: Home, name: str) -> Path:
+    for part in (INBOX, f"{OUTBOX}/{MEDIA}"):
+        (home.boxes / name / part).mkdir(parents=True, exist_ok=True)
+    return home.boxes / name
 
 
 def remove_box(library: Library, name: str) -> None:
@@ -32,5 +38,6 @@ def remove_box(library: Library, name: str) -> None:
     if name not in (names := box_names(library)):
         raise NewsCommError(f"there is no box {name!r}; the boxes are: {', '.join(names) or 'none'}")
     authorize(library.home, name, None)
-    delete_box(library, name)
-    shutil.rmtree(library.home.boxes / name, ignore_errors=True)
+    with sole_use(library.home.boxes):  # Not while it is being laid out.
+        delete_box(library, name)
+        shutil.rmtree(library.home.boxes / name, ignore_errors=True)

@@ -1,15 +1,21 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
+from collections.abc import Container
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
+from newscomm_server.delivery import mending
 from newscomm_server.delivery.announce import announcement, pronunciations
+from newscomm_server.delivery.boxes import make_exchange
 from newscomm_server.delivery.plan import Pick, plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
 from newscomm_server.library import boxes, history, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
+from newscomm_server.library.recordings import Recording, recording_by_id
+from newscomm_server.library.removal import UNWANTED
 from newscomm_server.library.repeats import heard_elsewhere
 from newscomm_server.library.speech import spoken
 from newscomm_server.titles import episode_number
@@ -17,7 +23,7 @@ from newscomm_shared import annotations
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, Toc
+from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, Toc, recording_id_of
 
 
 def published_toc(library: Library, box: str) -> Toc | None:
@@ -27,20 +33,45 @@ def published_toc(library: Library, box: str) -> Toc | None:
         return None
 
 
-def lay_out(library: Library, box: str) -> None:
-    outbox = library.home.boxes / box / OUTBOX
-    (outbox / MEDIA).mkdir(parents=True, exist_ok=True)
-    with sole_use(outbox):
-        toc = _toc(library, boxes.find_box(library, box))
-        wanted = {file.name for file in toc.files}
-        present = {path.name for path in (outbox / MEDIA).iterdir()}
-        for name in wanted - present:
-            (outbox / MEDIA / name).hardlink_to(library.home.media / name)
-        if toc != published_toc(library, box):
+def lay_out(library: Library, name: str) -> None:
+    home = library.home
+    home.boxes.mkdir(exist_ok=True)
+    with sole_use(home.boxes):
+        if not (box := boxes.box_by_name(library, name)):
+            return  # It has just been removed.
+        outbox = make_exchange(home, name) / OUTBOX
+        toc = _toc(library, box)
+        if unusable := {file for file in toc.files if not mending.is_usable(library, file)}:
+            toc = _toc(library, box)  # This time, without what is now being mended.
+            unusable = {file for file in toc.files if not mending.is_usable(library, file)}
+        wanted = {file.name for file in toc.files - unusable}
+        for file_name in wanted:
+            _link(home.media / file_name, outbox / MEDIA / file_name)
+        if toc != (published := published_toc(library, name)):
             flush(outbox / MEDIA)
-            replace(toc, generation=boxes.next_generation(library, box)).save(outbox / TOC_FILE)
-        for name in present - wanted:
-            (outbox / MEDIA / name).unlink()
+            after = published.generation if published and published.library == toc.library else 0
+            replace(toc, generation=boxes.next_generation(library, name, after)).save(outbox / TOC_FILE)
+        for path in (outbox / MEDIA).iterdir():
+            if path.name not in wanted:
+                path.unlink()
+
+
+def _link(stored: Path, link: Path) -> None:
+    """A file that has been mended is a new one."""
+    try:
+        if link.samefile(stored):
+            return
+        link.unlink()
+    except FileNotFoundError:
+        pass
+    link.hardlink_to(stored)
+
+
+def is_dismissed(recording: Recording | None, under_repair: Container[str]) -> bool:
+    """Whether a box is told to delete a recording that is not in its TOC. Else it may have the last copy."""
+    return (
+        recording is not None and recording.removed in (None, *UNWANTED) and recording.id not in under_repair
+    )
 
 
 def _toc(library: Library, box: Box) -> Toc:
@@ -48,7 +79,7 @@ def _toc(library: Library, box: Box) -> Toc:
     picks, bleep_list = chosen.picks.values(), chosen.word_lists.bleep_list
     with library.transaction():
         for pick in picks:
-            if pick.recording.removed == "room":
+            if pick.recording.removed:
                 bring_back(library, pick.recording.id)
         entries = tuple(_entry(library, pick, chosen.word_lists) for pick in picks if pick.files)
         entries = _recalling(library, box, entries)
@@ -58,6 +89,13 @@ def _toc(library: Library, box: Box) -> Toc:
             library=library.id,
             generation=box.generation,
             entries=entries,
+            dismissed=tuple(
+                entry_id
+                for entry_id in sorted(set(box.holding) - {entry.id for entry in entries})
+                if is_dismissed(recording_by_id(library, recording_id_of(entry_id)), chosen.under_repair)
+            ),
+            card=box.card,
+            contested=box.contested,
             notes=notes.acknowledged(library, box.name),
             pronunciations=pronunciations(library, {n for e in entries for n in (e.source, *e.topics)}),
             bleep_list=bleep_list,
@@ -85,6 +123,8 @@ def _entry(library: Library, pick: Pick, lists: WordLists) -> Entry:
     return Entry(
         id=pick.entry_id,
         source=name,
+        source_id=f"{library.id}/{source.id}",
+        published=round(recording.published),
         # An older bulletin that was asked for must not be passed over as stale.
         kind=NEWS if pick.latest else "series",
         title=f"Summary: {title}" if pick.summary else title,

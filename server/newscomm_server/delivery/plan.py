@@ -13,7 +13,7 @@ from newscomm_server.library.boxes import Box, favourites_of
 from newscomm_server.library.candidates import Candidate, candidates, ranked_sources
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Stage
-from newscomm_server.library.media import entry_files
+from newscomm_server.library.media import entry_files, under_repair
 from newscomm_server.library.recordings import Recording
 from newscomm_server.library.search import recordings_saying
 from newscomm_server.library.sources import Source
@@ -54,6 +54,7 @@ class Pick(NamedTuple):
 class Plan:
     budget_bytes: int
     word_lists: WordLists
+    under_repair: dict[str, str | None]
     picks: dict[str, Pick] = field(default_factory=dict)  # By recording id, in play order.
     no_more: dict[int, str] = field(default_factory=dict)  # By source: why the rest of it waits.
 
@@ -79,11 +80,19 @@ class _Planner:
         self.library = library
         self.box = box
         self.favourites = {source.id for source in favourites_of(library, box.name)}
-        self.recordings = candidates(library, box.name)
+        self.recordings, damaged = candidates(library, box.name), under_repair(library)
+        # What the box holds stays listed, for it may be the last good copy.
+        self.away = damaged.keys() - set(box.holding)
+        if lost := {recording_id for recording_id in self.away if damaged[recording_id]}:
+            whole = {
+                source_id: [one for one in some if one.id not in lost]
+                for source_id, some in self.recordings.items()
+            }
+            self.recordings = {source_id: series for source_id, series in whole.items() if series}
         self.sources = [
             source for source in ranked_sources(library, box.name) if source.id in self.recordings
         ]
-        self.plan = Plan(self.budget_bytes(), WordLists.of(self.box))
+        self.plan = Plan(self.budget_bytes(), WordLists.of(self.box), damaged)
         self.interesting = recordings_saying(library, self.plan.word_lists.interests)
         self.room = self.plan.budget_bytes
 
@@ -124,7 +133,7 @@ class _Planner:
         """Add what may never be evicted, and return what else is wanted, soonest first."""
         wanted, recordings = [], self.recordings[source.id]
         for one in recordings:
-            replaced = source.kind == "news" and one is not recordings[0]
+            replaced = one is not recordings[0] if source.kind == "news" else one.recording.replaced
             if one.whole.held:
                 self.add(source, one, "it was kept")
             elif one.finished:
@@ -173,13 +182,13 @@ class _Planner:
 
     def fill(self, series: list[Source], wanted: dict[int, deque[Candidate]]) -> None:
         """Each series gets its next part, in rank order. Then they take turns, the better ones more often."""
-        week_s = self.box.hours_ahead * 3600
+        enough_s = self.box.hours_ahead * 3600
         ahead_s = dict.fromkeys(wanted, 0.0)
         for pick in self.plan.picks.values():
             if not pick.candidate.finished and not pick.summary:
                 ahead_s[pick.source.id] += pick.duration_s - pick.candidate.whole.position_s
         total_s = sum(ahead_s[source.id] for source in series)
-        # The whole week might be spent on one favourite, or on the book that has been begun.
+        # All those hours might be spent on one favourite, or on the book that has been begun.
         deep = {
             source.id
             for source in series
@@ -192,7 +201,7 @@ class _Planner:
             source = series[rank]
             queue = wanted[source.id]
             if not queue or (
-                count >= FEWEST_AHEAD and (ahead_s[source.id] if source.id in deep else total_s) >= week_s
+                count >= FEWEST_AHEAD and (ahead_s[source.id] if source.id in deep else total_s) >= enough_s
             ):
                 continue
             # One that does not fit ends its series' turns, so that a series never goes with a gap in it.
@@ -222,7 +231,8 @@ class _Planner:
 
     def pick(self, source: Source, one: Candidate, why: str, summary: bool) -> Pick:
         latest = source.kind == "news" and one is self.recordings[source.id][0]
-        return Pick(source, one, summary, self.files(one.id, summary), latest, why)
+        files = {} if one.id in self.away and not summary else self.files(one.id, summary)
+        return Pick(source, one, summary, files, latest, why)
 
     def add(self, source: Source, one: Candidate, why: str, *, summary: bool = False) -> Pick:
         pick = self.plan.picks[one.id] = self.pick(source, one, why, summary)

@@ -1,8 +1,8 @@
 """The admin's choices for one box."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from newscomm_server.delivery import inbox
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.library import boxes, history
 from newscomm_server.library.candidates import in_the_credits
@@ -48,13 +48,14 @@ def set_box(
 
 def send(library: Library, box: str, recording: Recording) -> None:
     """Put a recording on a box whatever the rules say. One that was heard or dropped is new again."""
+    inbox.read(library, box)  # It may have been heard since the last scan.
     with library.change():
         if recording.removed and not bring_back(library, recording.id):
             raise NewsCommError(
-                f"{recording.title!r} was removed, and its original is gone; drop it in again"
+                f"{recording.title!r} was removed, and its original is gone; drop it in, then send it again"
             )
         boxes.add_send(library, box, recording.id)
         for was in history.listenings(library, box, [recording.id]).values():
             if was.verdict != "none" or in_the_credits(was.position_s, recording):
-                afresh = replace(was, counter=was.counter + 1, verdict="none", position_s=0.0)
+                afresh = was.amending(verdict="none", position_s=0.0)
                 history.save_listening(library, box, recording.id, afresh)

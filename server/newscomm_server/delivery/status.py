@@ -18,6 +18,10 @@ from newscomm_shared.times import ago
 
 QUIET_AFTER_GAPS, QUIET_AT_LEAST_S = 3, 6 * 3600
 SCREENFUL = 20
+CONTESTED = (
+    "two boxes sync with its folder; give each its own with `newscomm server add-box`, "
+    "then run `newscomm device sync --adopt` on both"
+)
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def box_status(box: Box) -> BoxStatus:
         planned=len(box.planned),
         hours=box.planned_s / 3600,
         to_fetch=len(set(box.planned) - set(box.holding)),
-        problem=box.problem,
+        problem=box.problem or (CONTESTED if box.contested else None),
     )
 
 

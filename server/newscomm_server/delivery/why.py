@@ -3,17 +3,19 @@
 import time
 from pathlib import Path
 
+from newscomm_server.delivery.outbox import is_dismissed
 from newscomm_server.folders.layout import walk, watch_folders
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.candidates import candidates
 from newscomm_server.library.database import Library
 from newscomm_server.library.finding import matching_recordings
 from newscomm_server.library.listing import Listed, list_episodes, list_files
+from newscomm_server.library.media import under_repair
 from newscomm_server.library.recordings import Recording
 from newscomm_server.library.removal import REASONS
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import ago
-from newscomm_shared.toc import SUMMARY
+from newscomm_shared.toc import entry_id_of
 
 MOST_ANSWERS = 5
 
@@ -47,32 +49,42 @@ class Whereabouts:
     """Where one source's recordings stand with one box, as its outbox was last laid out."""
 
     def __init__(self, library: Library, box: Box, source_id: int) -> None:
-        self.box, self._source_id = box, source_id
+        self.box, self._source_id, self._damaged = box, source_id, under_repair(library)
         self._candidates = {
             one.id: one for one in candidates(library, box.name, source_id).get(source_id, ())
         }
 
     def of(self, recording: Recording) -> str:
         """Return the rest of a sentence that begins with the recording's name."""
-        box, synced, ids = self.box.name, self.box.synced, (recording.id, recording.id + SUMMARY)
+        box, synced, ids = (
+            self.box.name,
+            self.box.synced,
+            (recording.id, entry_id_of(recording.id, summary=True)),
+        )
         for entry_id, how in zip(ids, ("", " as a summary"), strict=True):
-            if entry_id in self.box.reasons and not recording.removed:
+            if entry_id in self.box.planned and entry_id in self.box.reasons and not recording.removed:
                 if entry_id in self.box.holding:
                     return f"is on {box}{how}, because {self.box.reasons[entry_id]}"
                 last = f"it last synced {ago(time.time() - synced)}" if synced else "it has never synced"
                 return f"goes to {box}{how} at the next sync ({last}), because {self.box.reasons[entry_id]}"
         leaving = any(entry_id in self.box.holding for entry_id in ids)
+        if leaving and not is_dismissed(recording, self._damaged):
+            return f"stays on {box} until its listener has finished with it, though {self._cause(recording)}"
         where = f"leaves {box} at the next sync" if leaving else f"is not on {box}"
         return f"{where}, because {self._cause(recording)}"
 
     def _cause(self, recording: Recording) -> str:
         if recording.removed:
             return REASONS[recording.removed]
+        if recording.id in self._damaged:
+            return self._damaged[recording.id] or "its audio is damaged, and is being mended"
         one = self._candidates[recording.id]
         if finished := one.finished:
             return f"{'it' if finished is one.whole else 'its summary'} was {finished.verdict}"
         if recording.kind == "news" and one.id != next(iter(self._candidates)):
             return "a newer bulletin has replaced it"
+        if recording.replaced:
+            return "its file was written over by another part"
         enough = "the box has enough ahead, and earlier parts come first"
         return self.box.reasons.get(f"source {self._source_id}", enough)
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 
+from newscomm_server.delivery.mending import is_usable
 from newscomm_server.library import jobs
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
@@ -55,7 +56,7 @@ class WordLists:
         """Return a recording's annotations if they are ready. If not, see that they are on the way."""
         if not (self.bleeps or self.interests):
             return None
-        if ready := files_of(library, recording_id).get(self.role(audio)):
+        if (ready := files_of(library, recording_id).get(self.role(audio))) and is_usable(library, ready):
             return ready
         if has_transcript(library, recording_id):
             subject = f"{recording_id} {self.box}"

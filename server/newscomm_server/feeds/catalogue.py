@@ -65,7 +65,7 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
     dated = stored.kind == "news" or (len(listed) == 1 and not stored.serial)
     matches, now = _match(listed, known, dated=dated), time.time()
     # A date in the future would make an episode the latest for ever.
-    seen = [matches[place].seen if place in matches else now for place in range(len(listed))]
+    seen = [min(matches[place].seen, now - 1) if place in matches else now for place in range(len(listed))]
     dates = [min(one.published or first, first + 86400) for one, first in zip(listed, seen, strict=True)]
     name_keys = order.name_keys(listed, dates, serial=stored.serial)
     guids = Counter(episode.guid for episode in listed)
@@ -79,7 +79,7 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
             address=episode.address,
             title=episode.title,
             published=episode.published,
-            seen=now,
+            seen=seen[place],
             name_key=name_keys[place],
             chapters=list(episode.chapters),
             chapters_address=episode.chapters_address,

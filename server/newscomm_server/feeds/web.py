@@ -18,10 +18,10 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import parse_url
 
 from newscomm_server.feeds.addresses import FeedError, is_downgrade, origin, resolve, with_login
+from newscomm_server.library.jobs import LONGEST_NOT_BEFORE_S
 
 SILENCE_S = 20
 REDIRECTS = 15  # Audio often passes through a chain of audience counters.
-LONGEST_WAIT_S = 7 * 86400
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # Its warnings quote whole addresses.
@@ -148,7 +148,7 @@ def _check_status(response: BaseHTTPResponse, address: str) -> None:
         return
     wait_s = 0.0
     with suppress(exceptions.InvalidHeader, ValueError, OverflowError):
-        wait_s = min(Retry().get_retry_after(response) or 0, LONGEST_WAIT_S)
+        wait_s = min(Retry().get_retry_after(response) or 0, LONGEST_NOT_BEFORE_S)
     meaning = responses.get(response.status, "unknown")
     raise FeedError(f"{origin(address)[1]} answered {response.status} ({meaning})", wait_s)
 

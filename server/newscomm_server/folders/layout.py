@@ -12,7 +12,7 @@ from typing import NamedTuple
 from newscomm_server.home import Home
 from newscomm_server.library.sources import NewSource
 from newscomm_server.settings import SourceKind
-from newscomm_server.titles import name_to_words, title_for
+from newscomm_server.titles import name_to_words, natural_key, title_for
 
 log = logging.getLogger(__name__)
 KINDS: dict[str, SourceKind] = {"radio": "news", "podcasts": "podcast", "books": "book"}
@@ -52,11 +52,19 @@ class WatchFolder(NamedTuple):
         """Whether a path lies in, or is, a folder that is never read."""
         return any(map(_LITTER_FOLDER.fullmatch, path.relative_to(self.path).parts))
 
-    def source_of(self, path: Path) -> NewSource:
+    def _place_of(self, path: Path) -> tuple[SourceKind, list[str]]:
+        """Return a file's kind, and its folders from its source's own down."""
         folders, kind = list(path.relative_to(self.path).parts[:-1]), self.kind
         if not kind and folders and folders[0].lower() in KINDS:
             kind = KINDS[folders.pop(0).lower()]
-        kind = kind or "podcast"
+        return kind or "podcast", folders
+
+    def name_key_of(self, path: Path) -> str:
+        """Return what orders a file within its source, wherever that source lies."""
+        return natural_key(Path(*self._place_of(path)[1][1:], path.name))
+
+    def source_of(self, path: Path) -> NewSource:
+        kind, folders = self._place_of(path)
         if folders:
             name = name_to_words(folders[0])
         elif kind == "podcast":

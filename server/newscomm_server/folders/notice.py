@@ -1,9 +1,9 @@
-"""Bring the library's list of originals up to date with a watch folder."""
+"""Bring the library's list of originals up to date with the watch folders."""
 
 import os
 from pathlib import Path
 
-from newscomm_server.folders.layout import Sighting, WatchFolder
+from newscomm_server.folders.layout import Sighting, WatchFolder, watch_folders
 from newscomm_server.library import jobs, originals
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority, Stage
@@ -16,23 +16,34 @@ def notice(library: Library, folder: WatchFolder, sighting: Sighting) -> None:
     found, seen = sighting.stamps, originals.seen_under(library, sighting.top)
     # A folder that is given another kind brings its recordings along.
     stamps = {one.path: one.stamp for one in seen if folder.kind in (None, one.kind)}
-    changed = [Path(os.fsdecode(path)) for path, stamp in found.items() if stamps.get(path) != stamp]
+    changed = {path for path, stamp in found.items() if stamps.get(path) != stamp}
+    flips = {one.path: not one.present for one in seen if one.present != (one.path in found)}
+    if not (changed or flips):
+        return
     with library.transaction():
-        flips = [(one.path, not one.present) for one in seen if one.present != (one.path in found)]
-        originals.set_presence(library, flips)
-        for path in sorted(changed, key=natural_key):
-            _queue(library, folder, path, found[os.fsencode(path)])
+        # Where a recording has several originals, the first that is present says where it belongs.
+        for path, recording_id in originals.set_presence(library, flips).items():
+            if path in found:
+                changed.add(path)
+            else:
+                import_again(library, recording_id)
+        for each in sorted((Path(os.fsdecode(path)) for path in changed), key=natural_key):
+            _queue(library, folder, each, found[os.fsencode(each)])
+
+
+def forget_unwatched(library: Library) -> None:
+    """At start-up: a folder may have left the settings, and its files can no longer be counted on."""
+    if gone := originals.present_outside(library, [one.path for one in watch_folders(library.home)]):
+        originals.set_presence(library, dict.fromkeys(gone, False))
 
 
 def import_again(library: Library, recording_id: str) -> bool:
-    """Queue a removed recording's original to be prepared under the same id, and say if there is one."""
+    """Have a recording's first good original read again, and say if there is one."""
     with library.transaction():
         for file in originals.present_originals(library, recording_id):
             if jobs.state_of(library, Stage.IMPORT_FILE, file.id) == "failed":
                 continue
-            if file.checksums is not None or not jobs.is_under_way(library, Stage.IMPORT_FILE, file.id):
-                # The stage reads a file that has a recording but no checksums as this request.
-                originals.link(library, file.id, recording_id, None)
+            if jobs.state_of(library, Stage.IMPORT_FILE, file.id) not in ("waiting", "working"):
                 priority = Priority.NEWS if file.kind == "news" else Priority.SERIES
                 jobs.enqueue(library, Stage.IMPORT_FILE, file.id, priority, rank=-1)
             return True

@@ -1,52 +1,111 @@
 """Copy the library, while the server runs, into a folder that is itself a server's home."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from newscomm_server.home import Home
-from newscomm_server.library.database import Library
-from newscomm_server.library.media import stored_names
+from newscomm_server.library import notes
+from newscomm_server.library.database import Library, explained, fault_in
+from newscomm_server.library.integrity import copy_if_intact, is_intact
+from newscomm_server.library.media import stored_files
 from newscomm_shared.errors import NewsCommError
-from newscomm_shared.files import move_safely, sole_use
+from newscomm_shared.files import flush, move_safely, sole_use, write_safely
+from newscomm_shared.toc import MediaFile
 
 LABEL = "BACKUP"
 
 
-def back_up(library: Library, folder: Path) -> int:
-    """Return the count of media files copied. The last backup stays whole until this one is."""
+class Copied(NamedTuple):
+    files: int
+    left_out: set[MediaFile]  # Damaged or missing.
+
+
+def back_up(library: Library, folder: Path) -> Copied:
+    """The last backup stays whole until this one is, and nothing damaged replaces a good copy."""
     home, copy = library.home, Home(folder)
     in_the_way = folder.exists() and any(folder.iterdir()) and not (folder / LABEL).exists()
     if in_the_way or folder.resolve().is_relative_to(home.root.resolve()):
         raise NewsCommError(f"{folder} cannot take a backup; name a new or empty folder outside {home.root}")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # The database holds private feeds' addresses.
-    ours = library.id
-    if (folder / LABEL).exists() and (folder / LABEL).read_text().strip() != ours:
+    if not (folder / LABEL).exists():
+        write_safely(folder / LABEL, f"{library.id}\n".encode())
+    if (folder / LABEL).read_text().strip() != library.id:
         raise NewsCommError(f"{folder} is the backup of another library; name a new folder")
-    (folder / LABEL).write_text(f"{ours}\n")
-    copy.create()
-    with sole_use(folder, busy=f"a server is running in {folder}"):
+    copy.make_folders()
+    with sole_use(folder, busy=f"a server or another backup is running in {folder}"):
         draft = folder / ".library.new"
-        with closing(sqlite3.connect(draft)) as snapshot, library.transaction():
-            draft.chmod(0o600)
-            names = stored_names(library)
-            with Library(home) as reader:  # A connection cannot be copied while it holds the write lock.
-                reader.db.backup(snapshot)
-        missing = names - {path.name for path in copy.media.iterdir()}
-        for name in missing:
-            shutil.copyfile(home.media / name, folder / ".media.new")
-            move_safely(folder / ".media.new", copy.media / name)
-        if home.notes.exists():
-            shutil.copytree(home.notes, copy.notes, dirs_exist_ok=True)
-        for stale in folder.glob(f"{copy.database.name}-*"):
-            stale.unlink()
+        with library.transaction():
+            if fault := snapshot(home.database, draft):
+                raise NewsCommError(
+                    f"{home.database} is damaged ({fault}), so {folder} is left as it was; "
+                    "run `newscomm server check`"
+                )
+            files = stored_files(library)
+        copied = copy_media(files, home, copy)
+        notes.copy_notes(home, copy)
+        for name in notes.deleted_files(library):
+            (copy.notes / name).unlink(missing_ok=True)
+        copy_settings(home, copy)
+        if home.authorized_keys.exists():
+            _copy_privately(home.authorized_keys, copy.authorized_keys)
+        for journal in copy.journals:
+            journal.write_bytes(b"")  # Copied over a crashed home, these blank out its stale ones.
         move_safely(draft, copy.database)
-        password = home.root / (home.settings.console.password_file or "")
-        for path in (home.settings_file, home.authorized_keys, password):
-            if path.is_file() and path.parent == home.root:
-                shutil.copy(path, folder)
+        names = {file.name for file in files}
         for path in copy.media.iterdir():
             if path.name not in names:
                 path.unlink()
-    return len(missing)
+    remember(library, folder)
+    return copied
+
+
+def snapshot(database: Path, draft: Path) -> str | None:
+    """Copy a database as it stands. If it is damaged, return how, and leave no copy."""
+    for path in (draft, *Home.journals_of(draft)):
+        path.unlink(missing_ok=True)
+    draft.touch(0o600)
+    with (
+        explained(draft),
+        closing(sqlite3.connect(database)) as live,
+        closing(sqlite3.connect(draft)) as copy,
+    ):
+        fault = fault_in(live)
+        if not fault:
+            live.backup(copy)
+    if fault:
+        draft.unlink()
+    return fault
+
+
+def copy_media(files: set[MediaFile], source: Home, target: Home, *, thorough: bool = False) -> Copied:
+    lacking = {file for file in files if not is_intact(target.media / file.name, file, thorough=thorough)}
+    left_out = {file for file in lacking if not copy_if_intact(file, source.media, target.media)}
+    flush(target.media)
+    return Copied(len(lacking) - len(left_out), left_out)
+
+
+def copy_settings(source: Home, target: Home) -> None:
+    """The console's password goes too, if it lies anywhere in the home."""
+    password = Path(os.path.normpath(source.root / (source.settings.console.password_file or "")))
+    for path in (source.settings_file, password):
+        if path.is_file() and path.is_relative_to(source.root):
+            _copy_privately(path, target.root / path.relative_to(source.root))
+
+
+def remember(library: Library, folder: Path) -> None:
+    library.run("UPDATE library SET backup = ?", bytes(folder))
+
+
+def latest_backup(library: Library) -> Home | None:
+    folder = library.value("SELECT backup FROM library")
+    return Home(Path(os.fsdecode(folder))) if folder else None
+
+
+def _copy_privately(path: Path, to: Path) -> None:
+    to.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(path, draft := to.with_name(f".{to.name}.new"))
+    move_safely(draft, to)

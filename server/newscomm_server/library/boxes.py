@@ -28,6 +28,8 @@ class Box(NamedTuple):
     synced: float | None
     free_bytes: int | None
     holding: list[str]
+    card: str
+    contested: bool
     problem: str | None
 
 
@@ -105,18 +107,32 @@ def save_outbox(library: Library, box: str, entries: Sequence[Entry], reasons: M
     library.update("boxes", "name", box, laid_out)
 
 
-def next_generation(library: Library, box: str) -> int:
-    query = "UPDATE boxes SET generation = generation + 1 WHERE name = ? RETURNING generation"
-    return int(library.value(query, box))
+def next_generation(library: Library, box: str, after: int) -> int:
+    query = "UPDATE boxes SET generation = max(generation, ?) + 1 WHERE name = ? RETURNING generation"
+    return int(library.value(query, after, box))
+
+
+def is_in_use(library: Library, entry_id: str) -> bool:
+    """Whether any box holds an entry, is about to, or has played it."""
+    query = """SELECT 1 FROM boxes WHERE ?1 IN (SELECT value FROM json_each(holding))
+        OR ?1 IN (SELECT value FROM json_each(planned))
+        OR EXISTS (SELECT 1 FROM listenings WHERE box = name AND recording_id = ?1)"""
+    return bool(library.value(query, entry_id))
 
 
 def save_sync(library: Library, box: str, usage: Usage, synced: float) -> None:
-    library.update("boxes", "name", box, {"synced": synced, "holding": usage.holding})
+    reported = {
+        "synced": synced,
+        "holding": usage.holding,
+        "card": usage.card[:64],
+        "contested": usage.contested,
+    }
+    library.update("boxes", "name", box, reported)
     library.run("UPDATE boxes SET free_bytes = ?, problem = NULL WHERE name = ?", usage.free_bytes, box)
     if usage.library == library.id:  # After a restore, the box has seen later TOCs than this library recalls.
         query = "UPDATE boxes SET generation = :seen + 1 WHERE name = :box AND generation < :seen"
         library.run(query, box=box, seen=usage.generation)
 
 
-def set_problem(library: Library, box: str, problem: str) -> None:
+def set_problem(library: Library, box: str, problem: str | None) -> None:
     library.run("UPDATE boxes SET problem = ? WHERE name = ?", problem, box)

@@ -56,7 +56,7 @@ def in_order(library: Library, source_id: int | None = None) -> dict[int, list[R
     by_source = defaultdict(list)
     for recording in library.records(
         Recording,
-        f"""{RECORDINGS} WHERE coalesce(removed IN (?, ?), 1) {one_source}
+        f"""{RECORDINGS} WHERE coalesce(absence IN (?, ?), 1) {one_source}
         ORDER BY source_id, iif(kind = 'news', -published, place), arrival DESC""",
         *COMES_BACK,
     ):

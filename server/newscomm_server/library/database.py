@@ -4,17 +4,21 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from enum import Enum
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_origin, get_type_hints
 
 from newscomm_server.home import Home
 from newscomm_shared.errors import NewerFormatError, NewsCommError
-from newscomm_shared.files import sole_use
+from newscomm_shared.files import move_safely, sole_use
 
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+RESTORE = "restore a backup with `newscomm server restore FOLDER`"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_OUR_MISTAKES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 # How a column becomes a field, by the field's type.
@@ -30,22 +34,30 @@ class Library:
     """One thread's connection. Daemon, workers and commands each open their own."""
 
     def __init__(self, home: Home, *, create: bool = False) -> None:
-        if not (create or home.database.exists()):
-            raise NewsCommError(f"{home.root} has no library; run: newscomm server init --home {home.root}")
         self.home = home
-        self.db = sqlite3.connect(home.database, timeout=60, isolation_level=None)
-        self.db.create_function("casefold", 1, str.casefold, deterministic=True)
-        try:
-            self._migrate()
-        except sqlite3.DatabaseError as error:
-            raise NewsCommError(f"{home.database}: {error}") from None
-        self.db.execute("PRAGMA foreign_keys = ON")
+        if create and not home.database.exists():
+            _create(home)
+        if not home.database.exists():
+            advice = RESTORE if any(home.media.glob("*")) else f"run: newscomm server init --home {home.root}"
+            raise NewsCommError(f"{home.root} has no library; {advice}")
+        if not home.database.stat().st_size:  # SQLite would call it new, and delete its journal.
+            raise NewsCommError(f"{home.database} is empty; {RESTORE}")
+        with explained(home.database):
+            self.db = sqlite3.connect(home.database, timeout=60, isolation_level=None)
+            self.db.create_function("casefold", 1, str.casefold, deterministic=True)
+            if not self.value("PRAGMA user_version"):
+                raise NewsCommError(f"{home.database} holds no library; {RESTORE}")
+            _migrate(self.db, home, self)
+            self.db.execute("PRAGMA foreign_keys = ON")
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.close()
+        if isinstance(error, sqlite3.DatabaseError):  # It was met while rows were being read.
+            with explained(self.home.database):
+                raise error
 
     def close(self) -> None:
         self.db.close()
@@ -65,7 +77,7 @@ class Library:
             yield
             return
         self.run("BEGIN IMMEDIATE")
-        with self.db:
+        with explained(self.home.database), self.db:
             yield
 
     @contextmanager
@@ -76,14 +88,21 @@ class Library:
             self.run("UPDATE library SET revision = revision + 1")
 
     def make_private(self) -> None:
-        for suffix in ("", "-wal", "-shm"):  # SQLite gives later journals the database's mode.
+        for path in (self.home.database, *self.home.journals):  # Later journals get the database's mode.
             with suppress(FileNotFoundError):
-                Path(f"{self.home.database}{suffix}").chmod(0o600)
+                path.chmod(0o600)
+
+    def fault(self) -> str | None:
+        return fault_in(self.db)
 
     # The rest is for this package alone.
 
     def run(self, sql: str, *values: object, **named: object) -> sqlite3.Cursor:
-        return self.db.execute(sql, named or values)
+        try:
+            return self.db.execute(sql, named or values)
+        except sqlite3.DatabaseError:
+            with explained(self.home.database):
+                raise
 
     def rows(self, sql: str, *values: object, **named: object) -> list[Any]:
         return self.run(sql, *values, **named).fetchall()
@@ -108,16 +127,58 @@ class Library:
                 stored = json.dumps(new) if isinstance(new, list | tuple | dict) else new
                 self.run(f"UPDATE {table} SET {name} = ? WHERE {column} = ?", stored, value)
 
-    def _migrate(self) -> None:
-        if self.value("PRAGMA user_version") == len(MIGRATIONS):
-            return
-        with sole_use(self.home.drafts):
-            version = self.value("PRAGMA user_version")
-            if version > len(MIGRATIONS):
-                raise NewerFormatError(f"{self.home.database} comes from a later NewsComm; upgrade this one")
-            self.run("PRAGMA journal_mode = WAL")
-            for number, script in enumerate(MIGRATIONS[version:], version + 1):
-                self.db.executescript(f"BEGIN; {script.read_text()}; PRAGMA user_version = {number}; COMMIT")
+
+@contextmanager
+def explained(database: Path) -> Iterator[None]:
+    """Turn a full disk or a damaged file into one line. A mistake in our SQL stays a bug."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if (code := getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF) in _OUR_MISTAKES:
+            raise
+        raise NewsCommError(f"{database}: {error}{f'; {RESTORE}' * (code in _DAMAGE)}") from None
+
+
+def fault_in(db: sqlite3.Connection) -> str | None:
+    """Read a whole database, and return the first thing that is wrong with it."""
+    try:
+        (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            return " ".join(verdict.split())
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            return "it holds no library"
+        return "a row refers to nothing" if db.execute("PRAGMA foreign_key_check").fetchone() else None
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in _DAMAGE:
+            raise
+        return str(error)
+
+
+def _create(home: Home) -> None:
+    """It gets its name only once it is whole, so an empty database is always a damaged one."""
+    draft = home.root / ".library.new"
+    for stale in (draft, *Home.journals_of(draft), *home.journals):
+        stale.unlink(missing_ok=True)
+    with explained(draft), closing(sqlite3.connect(draft, isolation_level=None)) as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        _migrate(db, home)
+    move_safely(draft, home.database)
+
+
+def _migrate(db: sqlite3.Connection, home: Home, stocked: Library | None = None) -> None:
+    """A new database has no rows, so only a `stocked` one needs the steps that are in Python."""
+    if db.execute("PRAGMA user_version").fetchone()[0] == len(MIGRATIONS):
+        return
+    home.drafts.mkdir(exist_ok=True)
+    with sole_use(home.drafts):
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise NewerFormatError(f"{home.database} comes from a later NewsComm; upgrade this one")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            with db:
+                db.executescript(f"BEGIN IMMEDIATE; {script.read_text()}; PRAGMA user_version = {number}")
+                if stocked and script.with_suffix(".py").exists():
+                    import_module(f"{__package__}.migrations.{script.stem}").migrate(stocked)
 
 
 def columns(shape: Any, table: str = "") -> str:

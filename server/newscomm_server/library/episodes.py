@@ -63,7 +63,7 @@ def save_listed(library: Library, episode: StoredEpisode) -> None:
         VALUES (nullif(:id, 0), :feed_id, :guid, :address, :title, :published, :seen, :name_key, :chapters,
             :chapters_address, :recording_id)
         ON CONFLICT (id) DO UPDATE SET guid = :guid, address = :address, title = :title,
-            published = :published, name_key = :name_key, chapters = :chapters,
+            published = :published, seen = :seen, name_key = :name_key, chapters = :chapters,
             chapters_address = :chapters_address, listed = 1""",
         **episode._asdict() | {"chapters": json.dumps(episode.chapters)},
     )

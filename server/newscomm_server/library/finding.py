@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from newscomm_server.library.database import Library
+from newscomm_server.library.originals import stored_form
 from newscomm_server.library.recordings import RECORDINGS, Recording
 from newscomm_shared.errors import NewsCommError
 
@@ -12,7 +13,7 @@ MOST_WORDS = 30
 
 def matching_recordings(library: Library, wanted: str) -> list[Recording]:
     """Return the closest kind of match, newest first: an id or a file, a whole title, or all the words."""
-    path, tail = os.fsencode(Path(wanted).absolute()), os.fsencode(f"/{wanted}")
+    path, tail = stored_form(library, Path(wanted).absolute()), os.fsencode(f"/{wanted}")
     if exact := library.records(
         Recording,
         f"""{RECORDINGS} WHERE r.id = ? OR r.id IN (

@@ -2,11 +2,15 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from newscomm_server.library.database import Library
 from newscomm_shared.shapes import build
-from newscomm_shared.usage import Listening
+from newscomm_shared.toc import entry_id_of
+from newscomm_shared.usage import Listening, merge_listenings
+
+SLACK_S = 1.0
 
 
 def listenings(library: Library, box: str, entry_ids: Iterable[str]) -> dict[str, Listening]:
@@ -29,5 +33,51 @@ def save_listening(library: Library, box: str, entry_id: str, listening: Listeni
     )
 
 
+def merge_in(library: Library, box: str, reported: Mapping[str, Listening]) -> None:
+    known = listenings(library, box, reported)
+    for entry_id, listening in merge_listenings(known, reported).items():
+        if listening != known.get(entry_id):
+            save_listening(library, box, entry_id, _unless_a_fragment(library, entry_id, listening))
+
+
 def highest_counter(library: Library, box: str) -> int:
-    return int(library.value("SELECT coalesce(max(counter), 0) FROM listenings WHERE box = ?", box))
+    """Return the highest that came from the box itself."""
+    query = """SELECT max(counter - coalesce(json_extract(listening, '$.amended'), 0))
+        FROM listenings WHERE box = ?"""
+    return int(library.value(query, box) or 0)
+
+
+def go_on_from_fragment(library: Library, recording_id: str, fragment_s: float) -> None:
+    """A recording has grown. Whoever heard its first part, now or before their next sync, is not done."""
+    library.run("UPDATE recordings SET fragment_s = ? WHERE id = ?", fragment_s, recording_id)
+    for box, was in _by_box(library, recording_id).items():
+        if (now := _unless_a_fragment(library, recording_id, was)) != was:
+            save_listening(library, box, recording_id, now)
+    for box, was in _by_box(library, summary_id := entry_id_of(recording_id, summary=True)).items():
+        if was.verdict != "dropped":
+            save_listening(library, box, summary_id, was.amending(verdict="none", position_s=0.0))
+
+
+def carry_over(library: Library, fragment_id: str, whole_id: str) -> None:
+    """A recording has proved to be the first part of another, which gets its places, bookmarks and notes."""
+    wholes = _by_box(library, whole_id)
+    for box, part in _by_box(library, fragment_id).items():
+        was = wholes.get(box, Listening())
+        position_s = max(was.position_s, part.position_s) if was.verdict == "none" else was.position_s
+        now = was.amending(position_s=position_s, kept=was.kept or part.kept)
+        save_listening(library, box, whole_id, now.merged(replace(part, counter=0, amended=0)))
+    library.run("UPDATE notes SET recording_id = ? WHERE recording_id = ?", whole_id, fragment_id)
+
+
+def _by_box(library: Library, entry_id: str) -> dict[str, Listening]:
+    query = "SELECT box, listening FROM boxes JOIN listenings ON box = name AND recording_id = ?"
+    return {box: parse_listening(text) for box, text in library.rows(query, entry_id)}
+
+
+def _unless_a_fragment(library: Library, entry_id: str, listening: Listening) -> Listening:
+    if listening.verdict == "heard":
+        fragment_s = library.value("SELECT fragment_s FROM recordings WHERE id = ?", entry_id)
+        reached_s = max([listening.position_s, *(span.end_s for span in listening.heard)])
+        if fragment_s and reached_s <= fragment_s + SLACK_S:
+            return listening.amending(verdict="none")
+    return listening

@@ -8,6 +8,9 @@ from typing import NamedTuple, Self
 from newscomm_server.library.database import Library, columns
 
 FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
+LONGEST_POLL_S, LONGEST_NOT_BEFORE_S = 1860, 7 * 86400
+CRASHED = "work on it"  # Begins the reason when a worker dies.
+ANALYSIS = 1  # Raise it, and every stored recording is analysed again.
 
 
 class Priority(IntEnum):
@@ -23,6 +26,7 @@ class Priority(IntEnum):
     DOWNLOAD = 15
     BOX_WORDS = 17  # Any other transcript that a box is waiting for.
     EXTRAS = 20  # What a recording can be played without.
+    REDO = 25  # What an older version of a stage did.
     WORDS = 30  # Transcripts that only a search needs.
 
 
@@ -32,9 +36,11 @@ class Stage(StrEnum):
     # The subject is a feed, then an episode or an original.
     POLL = "poll", 1, "reading the feed"
     DOWNLOAD = "download", 1, "downloading"
-    IMPORT_EPISODE = "take-episode", 1, "analysing"
-    IMPORT_FILE = "take", 1, "analysing"
+    IMPORT_EPISODE = "take-episode", ANALYSIS, "analysing"
+    IMPORT_FILE = "take", ANALYSIS, "analysing"
     # The subject is a recording.
+    ANALYZE = "analyze", ANALYSIS, "analysing again"
+    MEND = "mend", 1, "mending"
     FINGERPRINT = "fingerprint", 1, "finding repeats"
     SUMMARIZE = "summarize", 1, "summarizing"
     TRANSCRIBE = "transcribe", 1, "transcribing"
@@ -57,15 +63,16 @@ class Job(NamedTuple):
     stage: Stage
     subject: str
     attempts: int = 1
-    threads: int = 1
 
 
 class Running(NamedTuple):
     priority: Priority
-    threads: int
+    lane: Priority  # Its priority when it began.
     reported: float
 
 
+OF_RECORDING = """(stage IN ('analyze', 'mend', 'fingerprint', 'summarize', 'transcribe') AND subject = ?1
+    OR stage = 'mark' AND subject > ?1 || ' ' AND subject < ?1 || '!')"""
 # A single pass does what `resume` asked for and what is new, but no retry or poll that falls due meanwhile.
 _IN_ONE_PASS = "(due = 0 OR reason IS NULL AND stage != 'poll')"
 _DUE = f"state = 'waiting' AND priority = :priority AND due <= :now AND (NOT :one_pass OR {_IN_ONE_PASS})"
@@ -81,6 +88,12 @@ def enqueue(
     )
 
 
+def record_done(library: Library, stage: Stage, subject: object) -> None:
+    """Record that a stage's work was done along with another's, so that a later version redoes it."""
+    enqueue(library, stage, subject, Priority.REDO)
+    library.run("UPDATE jobs SET state = 'done' WHERE stage = ? AND subject = ?", stage, str(subject))
+
+
 def repeat(library: Library, job: Job, *, delay_s: float) -> None:
     for priority, rank in library.rows("SELECT priority, rank FROM jobs WHERE id = ?", job.id):
         enqueue(library, job.stage, job.subject, priority, rank=rank, delay_s=delay_s)
@@ -94,10 +107,24 @@ def retry(library: Library, job_id: int) -> None:
     )
 
 
+def retry_for(library: Library, recording_id: str) -> None:
+    """Give all of a recording's failed and postponed jobs another chance."""
+    for job_id in library.column(
+        f"SELECT id FROM jobs WHERE reason NOT NULL AND {OF_RECORDING}", recording_id
+    ):
+        retry(library, job_id)
+
+
+def redo_annotations(library: Library, recording_id: str) -> None:
+    """The boxes keep the old ones until the new are ready."""
+    query = f"SELECT subject FROM jobs WHERE stage = 'mark' AND {OF_RECORDING}"
+    for subject in library.column(query, recording_id):
+        enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=2)
+
+
 def hurry(library: Library, stage: Stage, subject: object, priority: Priority) -> None:
-    """Work that has begun is left alone."""
     library.run(
-        "UPDATE jobs SET priority = min(priority, ?) WHERE stage = ? AND subject = ? AND state = 'waiting'",
+        "UPDATE jobs SET priority = min(priority, ?) WHERE stage = ? AND subject = ? AND state != 'done'",
         *(priority, stage, str(subject)),
     )
 
@@ -133,19 +160,46 @@ def is_under_way(library: Library, stage: Stage, subject: object) -> bool:
 def resume(library: Library) -> None:
     """At start-up, queue what was cut off, what awaits a retry, every feed, and what an older stage did."""
     with library.transaction():
-        library.run("UPDATE jobs SET state = 'waiting' WHERE state = 'working'")
+        # A crash may have been the machine's fault, so each gets one more try.
+        query = (
+            "UPDATE jobs SET state = 'waiting' WHERE state = 'working' OR state = 'failed' AND reason LIKE ?"
+        )
+        library.run(query, f"{CRASHED} %")
+        pull_forward(library)
         library.run(
             """UPDATE jobs SET due = 0
             WHERE state = 'waiting' AND (reason IS NOT NULL OR stage = 'poll') AND not_before <= ?""",
             time.time(),
         )
-        for stage in Stage:
+        for stage in (stage for stage in Stage if stage.version > 1):
+            # What was imported is not fetched again: `ANALYZE` works from the stored audio.
+            is_intake = stage in (Stage.POLL, Stage.DOWNLOAD, Stage.IMPORT_EPISODE, Stage.IMPORT_FILE)
             library.run(
-                """UPDATE jobs SET state = 'waiting', version = :version, attempts = 0, reason = NULL
-                WHERE stage = :stage AND version < :version""",
+                """UPDATE jobs SET state = 'waiting', version = :version, attempts = 0, reason = NULL,
+                    due = 0, priority = iif(state = 'done', :later, priority)
+                WHERE stage = :stage AND version < :version AND NOT (state = 'done' AND :is_intake)""",
                 stage=stage,
                 version=stage.version,
+                later=Priority.WORDS if stage is Stage.TRANSCRIBE else Priority.REDO,
+                is_intake=is_intake,
             )
+
+
+def pull_forward(library: Library) -> None:
+    """The clock may have been ahead. No job is left waiting longer than it could have been asked to."""
+    now = time.time()
+    with library.transaction():
+        query = "UPDATE jobs SET not_before = 0 WHERE state = 'waiting' AND not_before > ?"
+        library.run(query, now + LONGEST_NOT_BEFORE_S)
+        library.run(
+            """UPDATE jobs SET due = min(due, max(not_before, :now + CASE
+                WHEN reason NOT NULL THEN :retry_s WHEN stage = 'poll' THEN :poll_s ELSE :settle_s END))
+            WHERE state = 'waiting' AND due > :now""",
+            now=now,
+            retry_s=LONGEST_RETRY_S,
+            poll_s=LONGEST_POLL_S,
+            settle_s=library.home.settings.settle_s,
+        )
 
 
 def is_any_due(library: Library, priority: Priority, *, one_pass: bool) -> bool:
@@ -153,26 +207,27 @@ def is_any_due(library: Library, priority: Priority, *, one_pass: bool) -> bool:
     return bool(library.value(query, priority=priority, now=time.time(), one_pass=one_pass))
 
 
-def claim(library: Library, priority: Priority, threads: int, *, one_pass: bool) -> Job | None:
+def claim(library: Library, priority: Priority, *, one_pass: bool) -> Job | None:
     return library.record(
         Job,
-        f"""UPDATE jobs SET state = 'working', attempts = attempts + 1, progress = 0, threads = :threads,
+        f"""UPDATE jobs SET state = 'working', attempts = attempts + 1, progress = 0, lane = priority,
             reported = :now
         WHERE id = (SELECT id FROM jobs WHERE {_DUE} ORDER BY rank, id LIMIT 1) RETURNING {columns(Job)}""",
         priority=priority,
-        threads=threads,
         now=time.time(),
         one_pass=one_pass,
     )
 
 
-def in_progress(library: Library, priority: Priority) -> Job | None:
-    query = f"SELECT {columns(Job)} FROM jobs WHERE state = 'working' AND priority = ?"
-    return library.record(Job, query, priority)
+def in_progress(library: Library, lane: Priority) -> Job | None:
+    query = f"SELECT {columns(Job)} FROM jobs WHERE state = 'working' AND lane = ?"
+    return library.record(Job, query, lane)
 
 
 def running(library: Library) -> list[Running]:
-    return library.records(Running, f"SELECT {columns(Running)} FROM jobs WHERE state = 'working'")
+    return library.records(
+        Running, f"SELECT {columns(Running)} FROM jobs WHERE state = 'working' AND lane NOT NULL"
+    )
 
 
 def report(library: Library, job: Job, progress: float) -> None:
@@ -205,10 +260,10 @@ def is_pass_over(library: Library, priorities: Collection[Priority]) -> bool:
 
 
 def first_obstacle(library: Library, priorities: Collection[Priority]) -> str | None:
-    """What holds up work on this machine. A publisher's trouble shows in the status instead."""
+    """What holds up work on this machine. Trouble with a feed or a stored file shows in the status."""
     reason: str | None = library.value(
         """SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL
-        AND stage NOT IN ('poll', 'download') AND priority <= ?""",
+        AND stage NOT IN ('poll', 'download', 'mend') AND priority <= ?""",
         max(priorities),
     )
     return reason

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Stage
+from newscomm_server.library.media import under_repair
+from newscomm_server.library.recordings import REMOVED
 from newscomm_server.library.removal import REASONS
 from newscomm_server.titles import plain_text, title_for
 
@@ -42,19 +44,19 @@ _NOTABLE = """FROM jobs j LEFT JOIN files f ON stage = 'take' AND f.id = subject
 def list_files(library: Library, *, unready: bool = False) -> list[Listed]:
     """A vanished original is listed only while it is the last trace of its recording."""
     rows = library.rows(
-        """SELECT f.path, f.present, s.name AS source, r.id, r.title, r.duration_s, j.state, j.reason,
-            r.removed
+        f"""SELECT f.path, f.present, s.name AS source, r.id, r.title, r.duration_s, j.state, j.reason,
+            {REMOVED}
         FROM files f JOIN sources s ON s.id = f.source_id
         LEFT JOIN jobs j ON j.stage = 'take' AND j.subject = CAST(f.id AS TEXT)
         LEFT JOIN recordings r ON r.id = f.recording_id AND j.state = 'done'
         WHERE (r.id IS NULL OR NOT :unready) AND (f.present OR r.id IS NOT NULL AND r.removed IS NULL
-            AND NOT EXISTS (SELECT 1 FROM files WHERE recording_id = r.id AND present))
+            AND f.id = (SELECT id FROM files WHERE recording_id = r.id ORDER BY present DESC, id DESC))
         ORDER BY s.name, r.place, f.path""",
         unready=unready,
     )
-    listed = []
+    listed, home = [], str(library.home.root)
     for path, present, source, recording_id, title, duration_s, state, reason, removed in rows:
-        path = os.fsdecode(path)
+        path = os.path.join(home, os.fsdecode(path))  # noqa: PTH118 (pathlib doubles the time)
         if removed:
             state, reason = "removed", REASONS[removed]
         elif recording_id:
@@ -62,7 +64,7 @@ def list_files(library: Library, *, unready: bool = False) -> list[Listed]:
         listed.append(
             Listed(path, source, title or title_for(Path(path), ""), duration_s, state, reason, recording_id)
         )
-    return listed
+    return _with_damage(library, listed)
 
 
 def list_episodes(library: Library) -> list[Listed]:
@@ -71,7 +73,7 @@ def list_episodes(library: Library) -> list[Listed]:
         f"""SELECT 'feed/' || f.id || '/' || min(e.id), s.name, coalesce(r.title, e.title), r.duration_s,
             iif(coalesce(t.state, d.state, 'done') = 'done', iif(r.id IS NULL, 'waiting', 'ready'),
                 coalesce(t.state, d.state)),
-            coalesce(t.reason, d.reason), r.id, r.removed
+            coalesce(t.reason, d.reason), r.id, {REMOVED}
         FROM episodes e JOIN feeds f ON f.id = e.feed_id JOIN sources s ON s.id = f.source_id
         LEFT JOIN recordings r ON r.id = e.recording_id {_EPISODE_JOBS}
         WHERE e.wanted OR r.id NOT NULL GROUP BY f.id, coalesce(r.id, e.id) ORDER BY s.name, e.name_key"""
@@ -81,7 +83,17 @@ def list_episodes(library: Library) -> list[Listed]:
         one = Listed(*fields)
         is_gone = removed and one.state == "ready"
         listed.append(one._replace(state="removed", reason=REASONS[removed]) if is_gone else one)
-    return listed
+    return _with_damage(library, listed)
+
+
+def _with_damage(library: Library, listed: list[Listed]) -> list[Listed]:
+    damaged = under_repair(library)
+    return [
+        one._replace(state="damaged", reason=damaged[one.id] or "it is being mended")
+        if one.id in damaged
+        else one
+        for one in listed
+    ]
 
 
 def last_failing_episodes(library: Library) -> dict[int, str]:

@@ -1,12 +1,23 @@
 """Voice notes from the boxes. They are kept until the admin deletes them."""
 
+import shutil
 import time
+from base64 import b64encode
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from newscomm_server.home import Home
 from newscomm_server.library import jobs
 from newscomm_server.library.database import Library
-from newscomm_server.library.jobs import Stage
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.media import summary_files
+from newscomm_shared.errors import FormatError
+from newscomm_shared.files import move_safely
+from newscomm_shared.notes import id_of
+from newscomm_shared.structure import Structure
+from newscomm_shared.toc import is_summary, recording_id_of
 
 ACKNOWLEDGED = 200
 
@@ -30,19 +41,38 @@ def has_note(library: Library, note_id: str) -> bool:
     return bool(library.value("SELECT 1 FROM notes WHERE id = ? AND size", note_id))
 
 
-def add_note(
-    library: Library, note_id: str, box: str, recording_id: str, position_s: float, size: int
-) -> None:
-    library.run(
-        "INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-        *(note_id, box, recording_id, position_s, now := time.time(), now, size),
-    )
+def add_note(library: Library, note_id: str, box: str, entry_id: str, position_s: float) -> None:
+    """Enter a note whose audio is in place."""
+    recording_id, position_s = recording_id_of(entry_id), max(position_s, 0)
+    if is_summary(entry_id):
+        position_s = _in_whole_s(library, recording_id, position_s)
+    size, now = audio_of(library, note_id).stat().st_size, time.time()
+    with library.transaction():
+        query = "INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, NULL)"
+        library.run(query, note_id, box, recording_id, position_s, now, now, size)
+        ask_for_texts(library)
+
+
+def ask_for_texts(library: Library) -> None:
+    """Queue each note that has no transcript, unless transcription is off."""
+    query = """SELECT id FROM notes WHERE size AND text IS NULL
+        AND id NOT IN (SELECT subject FROM jobs WHERE stage = 'note')"""
+    for note_id in library.column(query) if library.home.settings.whisper else ():
+        jobs.enqueue(library, Stage.TRANSCRIBE_NOTE, note_id, Priority.BOX_WORDS, rank=-1)
+
+
+def _in_whole_s(library: Library, recording_id: str, position_s: float) -> float:
+    file = summary_files(library, recording_id).get("structure")
+    with suppress(OSError, FormatError):
+        if file:
+            return round(Structure.load(library.home.media / file.name).in_whole_s(position_s), 3)
+    return 0.0
 
 
 def acknowledge(library: Library, box: str, note_id: str) -> bool:
     """Have the next TOC name a note, if it is known. Only then does the box let go of it."""
-    query = "UPDATE notes SET sent = ? WHERE id = ? AND box = ?"
-    return bool(library.run(query, time.time(), note_id, box).rowcount)
+    query = "UPDATE notes SET sent = ?, box = ? WHERE id = ?"
+    return bool(library.run(query, time.time(), box, note_id).rowcount)
 
 
 def acknowledged(library: Library, box: str) -> tuple[str, ...]:
@@ -74,3 +104,30 @@ def delete_note(library: Library, note_id: str) -> None:
     if library.run("UPDATE notes SET size = 0, text = NULL WHERE id = ?", note_id).rowcount:
         jobs.cancel(library, Stage.TRANSCRIBE_NOTE, note_id)
         audio_of(library, note_id).unlink(missing_ok=True)
+
+
+def damaged_files(library: Library) -> list[str]:
+    paths = (audio_of(library, note_id) for note_id in library.column("SELECT id FROM notes WHERE size"))
+    return [path.name for path in paths if not _is_whole(path)]
+
+
+def deleted_files(library: Library) -> list[str]:
+    return [audio_of(library, one).name for one in library.column("SELECT id FROM notes WHERE NOT size")]
+
+
+def unknown_paths(library: Library) -> list[Path]:
+    known = set(library.column("SELECT id FROM notes"))
+    return [path for path in library.home.notes.glob("*.flac") if path.stem not in known and _is_whole(path)]
+
+
+def copy_notes(source: Home, target: Home, only: Collection[str] | None = None) -> None:
+    """Copy those that the target lacks. A damaged one never replaces a good one."""
+    for path in source.notes.glob("*.flac"):
+        if (only is None or path.name in only) and not _is_whole(target.notes / path.name):
+            target.notes.mkdir(exist_ok=True)
+            shutil.copyfile(path, draft := target.notes / ".copy")
+            move_safely(draft, target.notes / path.name)
+
+
+def _is_whole(path: Path) -> bool:
+    return path.is_file() and id_of(b64encode(path.read_bytes()).decode()) == path.stem

@@ -21,10 +21,23 @@ class Recording(NamedTuple):
     published: float
     added: float
     removed: str | None  # Why its media are gone: one of `removal.REASONS`.
+    replaced: int  # Whether it is a book's part whose file has been written over.
+    returned: int  # Whether it has been prepared a second time.
 
 
-RECORDINGS = """SELECT r.id, arrival, source_id, s.name, kind, title, duration_s, summary_s, published, added,
-    removed FROM recordings r JOIN sources s ON s.id = source_id"""
+# What was cleared for a while is gone, for as long as no original or feed offers it.
+REMOVED = """iif(r.removed IN ('room', 'returning') AND NOT EXISTS (
+        SELECT 1 FROM files f WHERE f.recording_id = r.id AND present AND NOT EXISTS (
+            SELECT 1 FROM jobs WHERE stage = 'take' AND subject = CAST(f.id AS TEXT) AND state = 'failed')
+    ) AND NOT EXISTS (
+        SELECT 1 FROM episodes e WHERE e.recording_id = r.id AND address != ''
+        AND (listed OR r.removed = 'returning') AND NOT EXISTS (
+            SELECT 1 FROM jobs WHERE stage IN ('download', 'take-episode') AND subject = CAST(e.id AS TEXT)
+            AND (state = 'failed' OR reason NOT NULL AND NOT listed))
+    ), 'gone', r.removed)"""
+RECORDINGS = f"""SELECT r.id, arrival, source_id, s.name, kind, title, duration_s, summary_s, published,
+    added, {REMOVED} AS absence, replaced, returned FROM recordings r JOIN sources s ON s.id = source_id"""
+CLOCK_SLACK_S = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,16 +71,6 @@ def add_alias(library: Library, recording_id: str, alias: str) -> None:
     library.run("INSERT OR IGNORE INTO aliases VALUES (?, ?)", alias, recording_id)
 
 
-def drop_alias(library: Library, alias: str) -> None:
-    library.run("DELETE FROM aliases WHERE alias = ?", alias)
-
-
-def latest_alias(library: Library, recording_id: str) -> str | None:
-    query = "SELECT alias FROM aliases WHERE recording_id = ? ORDER BY rowid DESC LIMIT 1"
-    alias: str | None = library.value(query, recording_id)
-    return alias
-
-
 def add_recording(
     library: Library, recording_id: str, description: Description, *, duration_s: float, published: float
 ) -> None:
@@ -85,6 +88,27 @@ def add_recording(
             **vars(description),
         )
         describe(library, recording_id, description)
+        demote_future_news(library, description.source_id)
+
+
+def demote_future_news(library: Library, source_id: int | None = None) -> None:
+    """A bulletin that came while the clock was ahead is older than any that has come since."""
+    now, one_source = time.time(), "" if source_id is None else f"AND source_id = {source_id:d}"
+    for arrival, published in library.rows(
+        f"""SELECT arrival, (SELECT min(published) FROM recordings
+            WHERE source_id = r.source_id AND arrival > r.arrival AND published <= ?1)
+        FROM recordings r JOIN sources s ON s.id = source_id
+        WHERE kind = 'news' AND published > ?1 {one_source}""",
+        now + CLOCK_SLACK_S,
+    ):
+        if published is not None:
+            with library.change():
+                query = "UPDATE recordings SET published = ?, added = min(added, ?) WHERE arrival = ?"
+                library.run(query, published - 1, now, arrival)
+
+
+def set_replaced(library: Library, recording_id: str) -> None:
+    library.run("UPDATE recordings SET replaced = 1 WHERE id = ?", recording_id)
 
 
 def describe(library: Library, recording_id: str, description: Description) -> None:
@@ -116,8 +140,8 @@ def put_in_order(library: Library, source_id: int) -> None:
     )[0]
     if not count:
         return
-    # Episodes are numbered if their names agree up to the first digit.
-    numbered = len({re.split(r"(?<=\d)", name, maxsplit=1)[0] for name in (first, last)}) == 1
+    # Episodes are numbered if their file names agree up to the first digit.
+    numbered = len({re.split(r"(?<=\d)", name.rpartition("/")[2])[0] for name in (first, last)}) == 1
     if origin.startswith("feed/"):
         column = "name_key"  # A feed makes this from what it knows of the order.
     elif tracks == count and _share_a_folder(library, source_id, first):

@@ -24,10 +24,10 @@ class Source(NamedTuple):
     origin: str
     name: str
     kind: SourceKind
-    speed: float
-    shorten_pauses: bool
-    summaries: SummaryRule
-    repeats: RepeatRule
+    speed: float = 1.0
+    shorten_pauses: bool = False
+    summaries: SummaryRule = "if-full"
+    repeats: RepeatRule = "auto"
 
     @property
     def skips_repeats(self) -> bool:
@@ -112,3 +112,27 @@ def set_source(
         changes = {"kind": kind, "speed": speed, "shorten_pauses": shorten_pauses, "summaries": summaries}
         library.update("sources", "id", source_id, changes | {"repeats": repeats})
         put_in_order(library, source_id)
+
+
+def follow_rename(library: Library, old: Source, new: Source) -> int:
+    """A recording has moved from one folder to another. Return the id of the source that it now belongs to.
+
+    If the old folder is gone and the new one has no history, the old source has only been renamed.
+    """
+    is_renamed = library.value(
+        """SELECT NOT EXISTS (SELECT 1 FROM files WHERE source_id = :old AND present)
+        AND NOT EXISTS (SELECT 1 FROM favourites WHERE source_id = :new)
+        AND NOT EXISTS (SELECT 1 FROM recordings r WHERE source_id = :new AND (:new < :old OR EXISTS (
+            SELECT 1 FROM boxes JOIN listenings ON box = name AND recording_id = r.id)))""",
+        old=old.id,
+        new=new.id,
+    )
+    if not is_renamed or new != Source(*new[:4]):
+        return new.id
+    for table in ("recordings", "files"):
+        library.run(f"UPDATE {table} SET source_id = ? WHERE source_id = ?", old.id, new.id)
+    library.run("DELETE FROM sources WHERE id = ?", new.id)
+    stays_put = old.origin.partition("/")[0] == new.origin.partition("/")[0]  # Then a chosen kind stands.
+    renamed = {"origin": new.origin, "name": new.name, "kind": None if stays_put else new.kind}
+    library.update("sources", "id", old.id, renamed)
+    return old.id

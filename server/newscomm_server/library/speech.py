@@ -22,14 +22,26 @@ def spoken(library: Library, text: str) -> MediaFile | None:
 
 
 def unspoken(library: Library, voice: str, limit: int) -> list[str]:
-    return library.column("SELECT text FROM speech WHERE voice = ? AND name IS NULL LIMIT ?", voice, limit)
+    return library.column(
+        "SELECT text FROM speech WHERE voice = ? AND (name IS NULL OR version < ?) LIMIT ?",
+        voice,
+        Stage.SPEAK.version,
+        limit,
+    )
 
 
 def save_speech(library: Library, voice: str, files: Mapping[str, MediaFile]) -> None:
     with library.change():
         for text, file in files.items():
-            query = "UPDATE speech SET name = ?, size = ? WHERE voice = ? AND text = ?"
-            library.run(query, file.name, file.size, voice, text)
+            query = "UPDATE speech SET name = ?, size = ?, version = ? WHERE voice = ? AND text = ?"
+            library.run(query, file.name, file.size, Stage.SPEAK.version, voice, text)
+
+
+def forget(library: Library, file: MediaFile) -> None:
+    """The next plan that needs it asks for it again."""
+    if library.value("SELECT 1 FROM speech WHERE name = ?", file.name):
+        with library.change():
+            library.run("DELETE FROM speech WHERE name = ?", file.name)
 
 
 def keep_only(library: Library, files: Iterable[MediaFile]) -> None:

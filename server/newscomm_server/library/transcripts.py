@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from newscomm_server.library import jobs, media
+from newscomm_server.library import jobs, media, notes
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.words import matching
@@ -24,7 +24,9 @@ def follow_setting(library: Library) -> None:
     with library.transaction():
         if not library.home.settings.whisper:
             jobs.cancel_all(library, Stage.TRANSCRIBE)
+            jobs.cancel_all(library, Stage.TRANSCRIBE_NOTE)
             return
+        notes.ask_for_texts(library)
         query = f"SELECT id, duration_s {_LACKING} AND id NOT IN (SELECT subject FROM jobs WHERE stage = ?)"
         for recording_id, duration_s in library.rows(query, Stage.TRANSCRIBE):
             ask_for(library, recording_id, duration_s)
@@ -54,6 +56,7 @@ def save(library: Library, recording_id: str, words: Iterable[Word], turns: Sequ
             values = (recording_id, *sentence, json.dumps(run, ensure_ascii=False, separators=(",", ":")))
             line = library.run("INSERT INTO sentences VALUES (NULL, ?, ?, ?, ?, ?, ?)", *values).lastrowid
             library.run("INSERT INTO sentence_index (rowid, text) VALUES (?, ?)", line, spaced(sentence.text))
+        jobs.redo_annotations(library, recording_id)
 
 
 def spaced(text: str) -> str:

@@ -25,7 +25,7 @@ class Prepared:
 def prepare_in_scratch(task: Task, path: Path) -> Prepared:
     """The slow part, which changes nothing in the library. Raises AudioError."""
     audio, outline = task.scratch / "audio.opus", task.scratch / "structure.json"
-    structure = prepare(path, audio, threads=task.job.threads, progress=task.report)
+    structure = prepare(path, audio, threads=task.allowed_cores, progress=task.report)
     outline.write_bytes(structure.to_bytes())
     return Prepared(audio, outline, structure.duration_s)
 
@@ -41,7 +41,9 @@ def admit(
 ) -> str:
     """Add a recording, or give the one that it `revises` new audio. Returns its id."""
     # An id made from the audio lets a rebuilt library match the history that a box still holds.
-    recording_id = revises or alias[:16]
+    recording_id = revises or (
+        alias[16:32] if recordings.recording_by_id(library, alias[:16]) else alias[:16]
+    )
     made = {
         "audio": media.store(library, prepared.audio),
         "structure": media.store(library, prepared.outline),
@@ -54,6 +56,8 @@ def admit(
         media.attach(library, recording_id, made)
         media.drop_summary(library, recording_id)
         repeats.forget(library, recording_id)
+        jobs.cancel(library, Stage.MEND, recording_id)
+        jobs.record_done(library, Stage.ANALYZE, recording_id)
         for stage in (Stage.FINGERPRINT, Stage.SUMMARIZE):
             jobs.enqueue(library, stage, recording_id, Priority.EXTRAS, rank=prepared.duration_s)
         transcripts.ask_for(library, recording_id, prepared.duration_s)

@@ -7,6 +7,7 @@ from newscomm_server.delivery.word_lists import WordLists
 from newscomm_server.library import jobs, media, transcripts
 from newscomm_server.library.boxes import all_boxes
 from newscomm_server.library.database import Library
+from newscomm_server.stages.stored import stored_path
 from newscomm_server.stages.workers.task import Task
 from newscomm_server.words import matching
 from newscomm_server.words.transcript import Word
@@ -22,10 +23,10 @@ def work(task: Task) -> None:
     versions = _versions(library, recording_id)
     if box in boxes and versions and transcripts.has_transcript(library, recording_id):
         lists, said, made = boxes[box], transcripts.words_of(library, recording_id), {}
-        bleeps = spans_to_bleep(library.home.media / versions[0]["audio"].name, said, lists.bleeps)
+        bleeps = spans_to_bleep(stored_path(library, versions[0]["audio"]), said, lists.bleeps)
         mentions = {word: _mentions(said, word) for word in lists.interests}
         for files in versions:
-            structure = Structure.load(library.home.media / files["structure"].name)
+            structure = Structure.load(stored_path(library, files["structure"]))
             starts_s = {word: _sentences_s(structure, spans) for word, spans in mentions.items()}
             annotations = Annotations(
                 bleeps=_within(structure, bleeps), mentions_s={k: v for k, v in starts_s.items() if v}
@@ -39,7 +40,7 @@ def work(task: Task) -> None:
                 media.keep_annotations(library, recording_id, roles)
     # Planning asks again if the list changed meanwhile, and it asks only when no such job is open.
     with library.change():
-        jobs.forget(library, task.job)
+        jobs.finish(library, task.job)
 
 
 def spans_to_bleep(opus: Path, said: Sequence[Word], words: Sequence[str]) -> tuple[Span, ...]:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from newscomm_server.audio.decode import AudioError
 from newscomm_server.library import landmarks, media
 from newscomm_server.library.database import Library
 from newscomm_server.library.media import FINGERPRINT
@@ -14,7 +13,8 @@ from newscomm_server.library.repeats import name_passages, passages_of
 from newscomm_server.repeats import index
 from newscomm_server.repeats.compare import Match
 from newscomm_server.repeats.fingerprint import FRAME_S, Levels, levels_of_file
-from newscomm_server.stages.workers.task import Refused, Task
+from newscomm_server.stages.stored import stored_path
+from newscomm_server.stages.workers.task import Task
 from newscomm_shared.repeats import ROLE, SEAM_S, Repeat, Repeats, origin_of
 from newscomm_shared.structure import Span
 from newscomm_shared.toc import MediaFile
@@ -24,10 +24,7 @@ def work(task: Task) -> None:
     library, recording_id = task.library, task.job.subject
     if not (audio := media.files_of(library, recording_id).get("audio")):
         return
-    try:
-        levels = levels_of_file(library.home.media / audio.name, task.report)
-    except AudioError as error:
-        raise Refused(f"the stored recording cannot be read: {error}") from None
+    levels = levels_of_file(stored_path(library, audio), task.report)
     enter_fingerprint(library, recording_id, audio, levels, task.scratch)
 
 
@@ -35,15 +32,14 @@ def enter_fingerprint(
     library: Library, recording_id: str, audio: MediaFile, levels: Levels, scratch: Path
 ) -> None:
     np.save(scratch / "fingerprint.npy", levels)
-    fingerprint = media.store(library, scratch / "fingerprint.npy")
     landmarks.unlist(library, recording_id)
     matches = index.find_matches(levels, partial(landmarks.look_up, library), partial(_levels_of, library))
     with library.transaction():
         ours = recording_by_id(library, recording_id)
         if not ours or media.files_of(library, recording_id).get("audio") != audio:
             return  # It was revised or removed meanwhile.
-        media.attach(library, recording_id, {FINGERPRINT: fingerprint})
-        changed = set()
+        media.attach(library, recording_id, {FINGERPRINT: media.store(library, scratch / "fingerprint.npy")})
+        changed = {recording_id} if passages_of(library, recording_id) else set()  # Its file may be lost.
         for arrival, match in matches:
             other = recording_by_arrival(library, arrival)
             if other and FINGERPRINT in media.files_of(library, other.id):  # Else the same has befallen it.

@@ -5,30 +5,43 @@ import os
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from newscomm_server.audio.decode import AudioError, audio_hash, read_tags
+from newscomm_server.delivery.mending import is_usable
 from newscomm_server.folders.half_copies import checksums_of, continues
-from newscomm_server.folders.layout import PATIENCE_S, stamp_of, watch_folders
-from newscomm_server.library import jobs, originals, recordings, removal
+from newscomm_server.folders.layout import PATIENCE_S, WatchFolder, stamp_of, watch_folders
+from newscomm_server.folders.notice import import_again
+from newscomm_server.library import history, jobs, media, originals, recordings, removal
 from newscomm_server.library.database import Library
 from newscomm_server.library.originals import Original
-from newscomm_server.library.recordings import Description
-from newscomm_server.stages.admit import admit, prepare_in_scratch
+from newscomm_server.library.recordings import Description, Recording, recording_by_id
+from newscomm_server.library.sources import follow_rename, source_by_id
+from newscomm_server.repeats.fingerprint import levels_of_file
+from newscomm_server.repeats.versions import begins_with
+from newscomm_server.stages.admit import Prepared, admit, prepare_in_scratch
 from newscomm_server.stages.workers.task import Refused, Task
-from newscomm_server.titles import natural_key, title_for
+from newscomm_server.titles import title_for
 from newscomm_shared.errors import NewsCommError
 
 log = logging.getLogger(__name__)
+WANTED_BACK = ("returning", "gone")  # A recording that is gone is prepared as soon as a file has it.
 _probes: dict[Path, threading.Thread] = {}  # By watch folder.
 
 
 def work(task: Task) -> None:
     file = originals.original_by_id(task.library, int(task.job.subject))
-    _check_that_it_answers(task.library, file.path)
+    folder = next(
+        (one for one in watch_folders(task.library.home) if file.path.is_relative_to(one.path)), None
+    )
+    if not folder:  # It is no longer watched.
+        originals.set_vanished(task.library, file.id)
+        return
+    _check_that_it_answers(folder.path, file.path)
     try:
         if _is_settled(task, file):
-            _import(task, file)
+            _import(task, folder, file)
     except AudioError as error:
         if _is_settled(task, file):
             log.warning("Refused %r: %s", str(file.path), error)
@@ -38,15 +51,14 @@ def work(task: Task) -> None:
             raise
 
 
-def _check_that_it_answers(library: Library, path: Path) -> None:
+def _check_that_it_answers(folder: Path, path: Path) -> None:
     """Put off the files of a share that hangs, so that the worker goes on to others."""
-    for folder in (one.path for one in watch_folders(library.home) if path.is_relative_to(one.path)):
-        if not (folder in _probes and _probes[folder].is_alive()):
-            _probes[folder] = threading.Thread(target=_probe, args=[path], daemon=True)
-            _probes[folder].start()
-            _probes[folder].join(PATIENCE_S)
-        if _probes[folder].is_alive():
-            raise NewsCommError(f"{folder} does not answer")
+    if not (folder in _probes and _probes[folder].is_alive()):
+        _probes[folder] = threading.Thread(target=_probe, args=[path], daemon=True)
+        _probes[folder].start()
+        _probes[folder].join(PATIENCE_S)
+    if _probes[folder].is_alive():
+        raise NewsCommError(f"{folder} does not answer")
 
 
 def _probe(path: Path) -> None:
@@ -69,48 +81,87 @@ def _is_settled(task: Task, file: Original) -> bool:
     return stamp == file.stamp
 
 
-def _import(task: Task, file: Original) -> None:
+def _import(task: Task, folder: WatchFolder, file: Original) -> None:
     library, path = task.library, file.path
     tags, alias, status = read_tags(path), audio_hash(path), path.stat()
     description = Description(
         source_id=file.source_id,
         title=title_for(path, tags.title),
-        name_key=natural_key(path),
+        name_key=folder.name_key_of(path),
         track_key=tags.track and (tags.disc or 1) * 100_000 + tags.track,
     )
-    checksums, known = checksums_of(path), recordings.known_as(library, alias)
-    if known and not _needs_its_audio(library, file, known, alias):
-        half = file.recording_id if file.recording_id != known and continues(path, file.checksums) else None
-        with library.transaction():
-            # A copy leaves the recording where it is. A move or a retag brings it along.
-            if not any(other.id < file.id for other in originals.present_originals(library, known)):
-                recordings.describe(library, known, description)
-            originals.link(library, file.id, known, checksums)
-            if half and not originals.has_any(library, half):
-                removal.remove(library, half, "half")
-        return
+    checksums, before = checksums_of(path), recording_by_id(library, file.recording_id)
+    grew = before if before and continues(path, file.checksums) else None
+    with library.transaction():  # A request to bring it back comes either before this or after the job.
+        known = recording_by_id(library, recordings.known_as(library, alias))
+        if known and known.removed not in WANTED_BACK:
+            if _is_settled(task, file):
+                _settle_in(library, folder, file, known, description, checksums, grew)
+                jobs.finish(library, task.job)
+            return
 
     prepared = prepare_in_scratch(task, path)
-    # New audio at a known path is the same recording if it is a finished copy, or a book's mended part.
-    is_revision = file.kind == "book" or continues(path, file.checksums)
-    revises = known or (file.recording_id if is_revision else None)
+    revised = (
+        known or grew or (before if file.kind == "book" and _has_sound_of(task, prepared, before) else None)
+    )
     if not _is_settled(task, file):
         return
     with library.change():
         # A file written over another is the later of the two, whatever its mtime says.
-        replaced = recordings.recording_by_id(library, file.recording_id)
-        published = max(min(status.st_mtime, time.time()), replaced.published if replaced else 0)
-        recordings.drop_alias(library, alias)  # It is added again, as the latest.
+        published = min(max(status.st_mtime, before.published if before else 0), time.time())
+        revises = revised.id if revised else None
         recording_id = admit(
             library, prepared, description, alias=alias, published=published, revises=revises
         )
-        originals.link(library, file.id, recording_id, checksums)
+        if revised and not known and prepared.duration_s > revised.duration_s + history.SLACK_S:
+            history.go_on_from_fragment(library, recording_id, revised.duration_s)
+        _link(library, file, recording_id, checksums, grew)
 
 
-def _needs_its_audio(library: Library, file: Original, recording_id: str, alias: str) -> bool:
-    """Whether a known recording was asked for again, or now holds another version of this very file."""
-    if file.recording_id != recording_id:
+def _settle_in(
+    library: Library,
+    folder: WatchFolder,
+    file: Original,
+    known: Recording,
+    description: Description,
+    checksums: str,
+    grew: Recording | None,
+) -> None:
+    """A copy leaves a known recording where it is. A move or a retag brings it along."""
+    others = [one for one in originals.originals_of(library, known.id) if one.id != file.id]
+    # The first original in its source's folder describes it; failing that, the first of all.
+    present = [file, *(one for one in others if one.present)]
+    if file is min(present, key=lambda one: (one.source_id != known.source_id, one.id)):
+        old, new = source_by_id(library, known.source_id), source_by_id(library, file.source_id)
+        # Elsewhere, the old folder may only be on a share that is away.
+        moved_here = any(not other.present and other.path.is_relative_to(folder.path) for other in others)
+        if old and new and old != new and (moved_here or file.recording_id == known.id):
+            description = replace(description, source_id=follow_rename(library, old, new))
+        recordings.describe(library, known.id, description)
+    _link(library, file, known.id, checksums, grew)
+    jobs.retry_for(library, known.id)  # It may be waiting for an original to be mended from.
+
+
+def _link(
+    library: Library, file: Original, recording_id: str, checksums: str, grew: Recording | None
+) -> None:
+    """Record what a file holds now, and see to the recording that it held before."""
+    originals.link(library, file.id, recording_id, checksums)
+    if not file.recording_id or file.recording_id == recording_id:
+        return
+    if import_again(library, file.recording_id):
+        return  # Another file has it, and says where it belongs.
+    if grew:
+        history.carry_over(library, grew.id, recording_id)
+        removal.remove(library, grew.id, "half")
+    elif file.kind == "book":
+        recordings.set_replaced(library, file.recording_id)
+
+
+def _has_sound_of(task: Task, prepared: Prepared, old: Recording | None) -> bool:
+    """Whether new audio is another encoding of the old, so that places in the one hold in the other."""
+    audio = media.files_of(task.library, old.id).get("audio") if old else None
+    if not (old and audio and is_usable(task.library, audio)) or prepared.duration_s < old.duration_s - 1:
         return False
-    if (recording := recordings.recording_by_id(library, recording_id)) and recording.removed:
-        return file.checksums is None
-    return alias != recordings.latest_alias(library, recording_id)
+    paths = prepared.audio, task.library.home.media / audio.name
+    return begins_with(*(levels_of_file(path, lambda _: task.report(1)) for path in paths))

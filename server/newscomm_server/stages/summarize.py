@@ -1,27 +1,26 @@
 """Cut a recording's summary from its stored audio."""
 
-from soundfile import LibsndfileError
-
 from newscomm_server.analysis.summary import choose_passages
 from newscomm_server.audio.splice import splice
 from newscomm_server.library import media
-from newscomm_server.stages.workers.task import Refused, Task
-from newscomm_shared.errors import FormatError
+from newscomm_server.library.boxes import is_in_use
+from newscomm_server.stages.stored import stored_path
+from newscomm_server.stages.workers.task import Task
 from newscomm_shared.structure import Structure
+from newscomm_shared.toc import entry_id_of
 
 
 def work(task: Task) -> None:
     library, recording_id = task.library, task.job.subject
-    if not (files := media.files_of(library, recording_id)):
+    files, summary_id = media.files_of(library, recording_id), entry_id_of(recording_id, summary=True)
+    # A place in a summary belongs to its sound, so one that is in use is not made anew.
+    if not files or (media.SUMMARY_AUDIO in files and is_in_use(library, summary_id)):
         return
     audio, outline = task.scratch / "summary.opus", task.scratch / "summary.json"
-    try:
-        whole = Structure.load(library.home.media / files["structure"].name)
-        if not (passages := choose_passages(whole)):
-            return
-        summary = splice(library.home.media / files["audio"].name, whole, passages, audio, task.report)
-    except (FormatError, LibsndfileError) as error:
-        raise Refused(f"the stored recording cannot be read: {error}") from None
+    whole = Structure.load(stored_path(library, files["structure"]))
+    if not (passages := choose_passages(whole)):
+        return
+    summary = splice(stored_path(library, files["audio"]), whole, passages, audio, task.report)
     outline.write_bytes(summary.to_bytes())
     with library.change():
         if media.files_of(library, recording_id).get("audio") != files["audio"]:

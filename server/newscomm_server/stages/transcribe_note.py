@@ -19,7 +19,7 @@ def work(task: Task) -> None:
                 tape,
                 analyze_tape(tape),
                 size=settings.whisper,
-                threads=task.job.threads,
+                threads=task.allowed_cores,
                 progress=task.report,
             )
     except AudioError as error:

@@ -4,7 +4,8 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from newscomm_server.delivery import preferences
-from newscomm_server.delivery.outbox import lay_out, published_toc
+from newscomm_server.delivery.dispatcher import deliver
+from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.delivery.status import box_status
 from newscomm_server.library.boxes import box_by_name, favourites_of, find_box
 from newscomm_server.library.sources import all_sources, find_source
@@ -46,7 +47,7 @@ def change(name: str) -> ResponseReturnValue:
         bleep_words=request.form.get("bleep_words"),
         interests=request.form.get("interests"),
     )
-    lay_out(library(), name)
+    deliver(library(), name)
     return done("Saved. The box takes it up at its next sync.", url_for(".show", name=name))
 
 
@@ -60,6 +61,6 @@ def move_favourite(name: str, move: str) -> ResponseReturnValue:
     if move != "remove":
         order.insert(max(place + {"add": 0, "up": -1, "down": 1}[move], 0), source.id)
     preferences.set_box(library(), name, favourites=order)
-    lay_out(library(), name)
+    deliver(library(), name)
     now = f"favourite number {order.index(source.id) + 1}" if move != "remove" else "not a favourite"
     return done(f"{source.name} is now {now}.", url_for(".show", name=name))

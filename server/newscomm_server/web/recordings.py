@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 from flask.typing import ResponseReturnValue
 
 from newscomm_server.delivery import preferences
-from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.dispatcher import deliver
 from newscomm_server.delivery.why import Whereabouts
 from newscomm_server.library import history, media, removal, transcripts
 from newscomm_server.library.boxes import all_boxes, find_box
@@ -101,7 +101,7 @@ def jump(recording_id: str, size: str, way: str) -> dict[str, float]:
 def send(recording_id: str) -> ResponseReturnValue:
     box = find_box(library(), request.form["box"]).name
     preferences.send(library(), box, _recording(recording_id))
-    lay_out(library(), box)
+    deliver(library(), box)
     return done(f"It will go to {box}.", url_for(".show", recording_id=recording_id))
 
 

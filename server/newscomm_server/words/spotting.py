@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from newscomm_server.audio.tape import Tape
+from newscomm_server.settings import usable_cores
 from newscomm_server.words import edges, matching
 from newscomm_server.words.sound import Sound, on_tape
 from newscomm_server.words.transcript import Occurrence, Word
@@ -17,7 +18,7 @@ def listen(
     *,
     size: str,
     language: str | None = None,
-    threads: int | None = None,
+    threads: Callable[[], int] = usable_cores,
     progress: Callable[[float], object] = lambda share: None,
 ) -> list[Word]:
     """Transcribe level 16 kHz samples, given what the analysis found in them."""

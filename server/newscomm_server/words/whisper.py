@@ -1,10 +1,10 @@
 """Transcribe speech with Whisper, through CTranslate2."""
 
-import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from faster_whisper import WhisperModel
@@ -14,6 +14,7 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 from threadpoolctl import threadpool_limits
 
 from newscomm_server import models
+from newscomm_server.settings import usable_cores
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.transcript import Word
 from newscomm_server.words.windows import Window, windows
@@ -25,13 +26,12 @@ _UNHEARD_S = 1.8  # So much speech in which no word ends was skipped.
 _SURE, _SURE_AFTER_S = 0.9, 8.0  # For a window to differ in language from the rest.
 _NO_SPEECH, _GUESSING = 0.6, -1.0  # Whisper's own test, for music that the analysis took for speech.
 _RETRIES = 2
+_RELOAD_S = 10  # A model's threads are fixed when it loads, so it gains more at most this often.
 
 
-@cache
-def _model(size: str, threads: int | None) -> WhisperModel:
-    return WhisperModel(
-        str(models.whisper(size)), "cpu", compute_type="int8", cpu_threads=threads or os.cpu_count() or 1
-    )
+@lru_cache(maxsize=1)
+def _model(size: str, threads: int) -> WhisperModel:
+    return WhisperModel(str(models.whisper(size)), "cpu", compute_type="int8", cpu_threads=threads)
 
 
 def transcribe(
@@ -40,16 +40,24 @@ def transcribe(
     *,
     size: str,
     language: str | None = None,
-    threads: int | None = None,
+    threads: Callable[[], int] = usable_cores,
     progress: Callable[[float], object] = lambda share: None,
 ) -> list[Word]:
-    """Return the words of the phrases, in the language that they are found to be in, unless one is given."""
+    """Return the words of the phrases, in the language that they are found to be in, unless one is given.
+
+    `threads` is asked again after each report of progress.
+    """
     if not phrases:
         return []
-    listener = _Listener(_model(size, threads), sound, language)
+    listener = _Listener(_model(size, using := threads()), sound, language)
+    loaded_s = time.monotonic()
     words: list[Word] = []
     with threadpool_limits(1, "blas"):  # Idle numpy threads would spin, and take cores from the model.
         for window in windows(sound, phrases):
+            if (allowed := threads()) < using or (
+                allowed > using and time.monotonic() > loaded_s + _RELOAD_S
+            ):
+                listener.model, using, loaded_s = _model(size, allowed), allowed, time.monotonic()
             words += listener.hear(window, _RETRIES)
             progress(window.phrases[-1].end_s / sound.duration_s)
     return words
@@ -59,7 +67,7 @@ class _Listener:
     def __init__(self, model: WhisperModel, sound: Sound, language: str | None) -> None:
         if language and language not in model.supported_languages:
             raise NewsCommError(f"Whisper has no language {language!r}; use a code such as en, de or ja")
-        self._model, self._sound, self._language = model, sound, language
+        self.model, self._sound, self._language = model, sound, language
         self._spoken_s = defaultdict(float, en=1.0)  # A word or two is too little to tell by.
 
     def hear(self, window: Window, retries: int) -> list[Word]:
@@ -74,11 +82,11 @@ class _Listener:
         return again if _is_looping(words) or len(again) > len(words) else words
 
     def _hear_once(self, window: Window, beam_size: int = 1, **options: int) -> list[Word]:
-        features = self._model.feature_extractor(window.samples(self._sound))
-        encoded = self._model.encode(pad_or_trim(features))
+        features = self.model.feature_extractor(window.samples(self._sound))
+        encoded = self.model.encode(pad_or_trim(features))
         language = self._language or self._detect(encoded, window.length_s)
-        tokenizer = Tokenizer(self._model.hf_tokenizer, True, "transcribe", language)
-        (result,) = self._model.model.generate(
+        tokenizer = Tokenizer(self.model.hf_tokenizer, True, "transcribe", language)
+        (result,) = self.model.model.generate(
             encoded,
             [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
             beam_size=beam_size,
@@ -91,14 +99,14 @@ class _Listener:
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
         if not tokens or (result.no_speech_prob > _NO_SPEECH and result.scores[0] < _GUESSING):
             return []
-        (aligned,) = self._model.find_alignment(tokenizer, [tokens], encoded, min(features.shape[-1], 3000))
+        (aligned,) = self.model.find_alignment(tokenizer, [tokens], encoded, min(features.shape[-1], 3000))
         return [
             Word(*window.in_recording(start_s, end_s), text, language)
             for start_s, end_s, text in _whole(aligned)
         ]
 
     def _detect(self, encoded: Any, length_s: float) -> str:
-        token, chance = self._model.model.detect_language(encoded)[0][0]
+        token, chance = self.model.model.detect_language(encoded)[0][0]
         language: str = token.strip("<|>")
         self._spoken_s[language] += chance**2 * length_s
         if chance > _SURE and length_s > _SURE_AFTER_S:

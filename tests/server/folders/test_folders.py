@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.folders.layout import walk
-from newscomm_server.folders.notice import import_again
 from newscomm_server.library import media, removal
 from newscomm_server.titles import title_for
 from tests.running import tone
@@ -149,9 +149,9 @@ def test_a_removed_recording_returns_only_when_asked_for(server):
     path = path.rename(path.with_name("y.mp3"))
     server.scan()
     assert in_order(server, "Talk") == []
-    assert import_again(server.library, first)
+    assert bring_back(server.library, first)
     server.scan()
     assert [entry.id for entry in server.toc().entries] == [first]
     path.unlink()
     server.scan()
-    assert not import_again(server.library, first)
+    assert not bring_back(server.library, first)

@@ -70,7 +70,7 @@ def test_a_share_that_hangs_holds_up_neither_the_daemon_nor_a_worker(server, tmp
     try:
         for name in ("a.mp3", "b.mp3"):
             with pytest.raises(NewsCommError, match="does not answer"):
-                import_file._check_that_it_answers(server.library, share / name)
+                import_file._check_that_it_answers(share, share / name)
         assert server.scan()["radio/local.mp3"].state == "ready"
     finally:
         released.set()
@@ -140,7 +140,7 @@ def test_work_resumes_after_a_crash_and_a_vanished_file_harms_nothing(server):
     with sole_use(user_cache_path("newscomm", ensure_exists=True)), running(server) as daemon:
         eventually(lambda: jobs_in(server, "working"))  # It cannot finish while the models are locked.
         daemon.kill()
-    assert jobs.claim(server.library, Priority.SERIES, 1, one_pass=False) or jobs_in(server, "working") == 2
+    assert jobs.claim(server.library, Priority.SERIES, one_pass=False) or jobs_in(server, "working") == 2
     doomed.unlink()
     with running(server):
         eventually(lambda: jobs_in(server, "done") == 2)

@@ -1,3 +1,3 @@
--- Of a job in progress: the threads that it runs on, and when it last showed life.
-ALTER TABLE jobs ADD COLUMN threads INTEGER NOT NULL DEFAULT 1;
+-- Of a job in progress: the priority whose worker has it, which stays if it is hurried, and its last report.
+ALTER TABLE jobs ADD COLUMN lane INTEGER;
 ALTER TABLE jobs ADD COLUMN reported REAL NOT NULL DEFAULT 0;

@@ -33,8 +33,13 @@ class Task:
     library: Library
     job: jobs.Job
     scratch: Path
-    may_run: Callable[[], object] = lambda: True
+    share: Callable[[], int] = lambda: 1  # Asks how many cores it may use.
+    _cores: int = 1
     _next_report_s: float = 0
+
+    def allowed_cores(self) -> int:
+        """As of its last report. It changes as other work comes and goes."""
+        return self._cores
 
     def report(self, progress: float) -> None:
         """Call this often, and never in a transaction: it waits while more urgent work needs the cores."""
@@ -42,5 +47,6 @@ class Task:
             signal.alarm(STALL_S)
             jobs.report(self.library, self.job, progress)
             self._next_report_s = time.monotonic() + REPORT_EVERY_S
-            if not self.may_run():
+            self._cores = self.share()
+            if not self._cores:
                 time.sleep(REPORT_EVERY_S)
