@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from newscomm_shared.toc import Toc
 from tests.frozen.freeze import ROOT
 from tests.running import json_lines, newscomm
 
@@ -40,3 +41,17 @@ def test_a_released_server_and_box_carry_on(archive, tmp_path):
     assert shelf() == [("Part 1", "none", True), ("Part 2", "none", False)]
     (shown,) = json_lines("device", "simulate", "--keys", "wait:0.4", *box)
     assert (shown["title"], shown["playing"], shown["speed"]) == ("Part 1", True, 1.25)
+
+
+def test_what_the_first_release_got_wrong_is_put_right(tmp_path):
+    """In this home a preface was put into Emma, then the home was moved, and Kim got its second part."""
+    subprocess.run(
+        ["tar", "-xf", Path(__file__).parent / "troubled/0.1.0.tar.xz", "-C", tmp_path], check=True
+    )
+    server = ("--home", tmp_path / "server")
+    newscomm("server", "scan", *server)
+    entries = Toc.load(tmp_path / "server/boxes/car/outbox/toc.json").entries
+    assert " ".join(entry.title for entry in entries) == "Zebras Apes Moles 01 02 03 01 02"
+    assert len({entry.files["audio"] for entry in entries}) == 8
+    assert [one["state"] for one in json_lines("server", "list", "--json", *server)] == ["ready"] * 8
+    assert "all are whole" in newscomm("server", "check", *server)
