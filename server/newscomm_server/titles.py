@@ -4,6 +4,8 @@ import re
 import unicodedata
 from pathlib import Path
 
+from newscomm_shared.cli import harmless
+
 LONGEST = 200
 _DOWNLOADER_TAGS = re.compile(
     r"\s*\[[\w-]{11}\]$"  # yt-dlp's video id
@@ -17,7 +19,7 @@ def title_for(path: Path, tagged: str) -> str:
     tagged = plain_text(tagged)
     if tagged and not _PLACEHOLDER.fullmatch(tagged):
         return tagged
-    return name_to_words(_DOWNLOADER_TAGS.sub("", path.stem)) or "Untitled"
+    return plain_text(name_to_words(_DOWNLOADER_TAGS.sub("", path.stem))) or "Untitled"
 
 
 def episode_number(title: str) -> int | None:
@@ -28,11 +30,18 @@ def episode_number(title: str) -> int | None:
 
 
 def name_to_words(name: str) -> str:
-    return plain_text(re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " "))
+    return _one_line(re.sub(r"(?<=\d)_(?=\d)", "-", name).replace("_", " "))
 
 
 def plain_text(text: str) -> str:
-    """Return one short line with no control characters, which a terminal would obey."""
+    """Return one short line that is fit for a terminal or XML. It is empty if nothing would show."""
+    # Cut early, since composing takes quadratic time over a pile of accents.
+    line = _one_line(" ".join(harmless(text[: 10 * LONGEST]).split())[: 3 * LONGEST])
+    return line if any(unicodedata.category(char) not in ("Cf", "Zs") for char in line) else ""
+
+
+def _one_line(text: str) -> str:
+    """Stored keys of sources and recordings are made with this, so what it returns must not change."""
     composed = unicodedata.normalize("NFC", text[: 10 * LONGEST])
     printable = "".join(" " if unicodedata.category(char) in ("Cc", "Cs") else char for char in composed)
     return " ".join(printable.split())[:LONGEST]
@@ -40,7 +49,7 @@ def plain_text(text: str) -> str:
 
 def natural_key(path: Path) -> str:
     """Return text that sorts `CD2/Track 9` before `CD2/Track 10` and `CD10/Track 1`."""
-    text = "/".join(plain_text(part.replace("_", " ")) for part in path.with_suffix("").parts).casefold()
+    text = "/".join(_one_line(part.replace("_", " ")) for part in path.with_suffix("").parts).casefold()
     # get_iplayer, the one downloader that writes this form, puts the day first.
     text = re.sub(r"(?<= - )(\d\d) (\d\d) (\d{4})\b", r"\3 \2 \1", text)
     return re.sub(r" ?(\d+)", lambda number: number[1].zfill(12), text)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
+from newscomm_shared.cli import harmless
 from newscomm_shared.structure import Turn, holding_the_floor
 
 _LONGEST_SENTENCE_S, _BREAK_S = 20.0, 2.0
@@ -72,7 +73,7 @@ def speaker_name(speaker: str) -> str:
 def webvtt(transcript: Iterable[Sentence]) -> str:
     cues = (
         f"{_stamp(start_s)} --> {_stamp(max(end_s, start_s + 0.01))}\n"
-        f"<v {speaker_name(speaker)}>{escape(text, quote=False)}\n"
+        f"<v {speaker_name(speaker)}>{escape(harmless(text), quote=False)}\n"
         for start_s, end_s, speaker, text in transcript
     )
     return "\n".join(["WEBVTT\n", *cues])
