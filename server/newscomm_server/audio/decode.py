@@ -1,14 +1,16 @@
 """Reading audio files: samples, tags and chapters."""
 
+import errno
 import hashlib
-import mmap
+import io
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
+from typing import TypeAlias
 
 import av
 import ftfy
@@ -16,15 +18,61 @@ import numpy as np
 from av.container import InputContainer
 
 from newscomm_server.audio.tape import Floats, Tape
+from newscomm_shared.cli import harmless
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Chapter
 
 LONGEST_HOURS = 48
 _LOUDEST = 1000.0  # Float files may pass full scale, and damaged ones may hold anything.
+_MEASURE_AFTER_S = 1800  # Most recordings end sooner, and need no second pass.
+_SAMPLE_EVERY = 199  # Packets. A prime keeps out of step with any pattern in their lengths.
+_SEARCH_BYTES = 1 << 16
+# These last until the file or its path is changed. Any other error is the machine's, and may pass.
+_LASTING = (
+    errno.ENOENT,
+    errno.EACCES,
+    errno.EPERM,
+    errno.EISDIR,
+    errno.ENOTDIR,
+    errno.ELOOP,
+    errno.ENAMETOOLONG,
+)
+
+_Packet: TypeAlias = "av.Packet[av.AudioStream]"
 
 
 class AudioError(NewsCommError):
     """The file itself is at fault. The message is the cause, without the path."""
+
+
+class _TooLong(AudioError):
+    def __init__(self) -> None:
+        super().__init__(f"longer than {LONGEST_HOURS} hours; split it into parts")
+
+
+class _Reader(io.BufferedReader):
+    """Remembers a failed read, which FFmpeg would take for damage or for the end of the file."""
+
+    failure: OSError | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        with self._watching():
+            return b"" if self.failure else super().read(size)
+        return b""
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        with self._watching():
+            return super().seek(offset, whence)
+        return -1
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # A damaged index can point outside any file.
+                raise
+            self.failure = OSError(error.errno, error.strerror, self.name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +111,7 @@ def read_chapters(path: Path, duration_s: float) -> tuple[Chapter, ...]:
 def audio_hash(path: Path) -> str:
     """Return the SHA-256 of the audio packets, which retagging leaves alone."""
     digest = hashlib.sha256()
-    for packet in _packets(path):
+    for packet in _within_limit(_packets(path)):
         if packet.size:
             digest.update(memoryview(packet))
     return digest.hexdigest()
@@ -71,24 +119,66 @@ def audio_hash(path: Path) -> str:
 
 def decode(path: Path, tape: Tape, progress: Callable[[float], object]) -> None:
     """Append all of a file's sound to `tape`, as mono. Headers are never trusted for the length."""
-    polarity = 1.0
-    for channels in resampled(decoded_frames(path, progress), tape.rate):
+    polarity, done, is_measured = 1.0, 0.0, False
+
+    def report(share: float) -> None:
+        nonlocal done
+        progress(done := share)
+
+    for channels in resampled(decoded_frames(path, report), tape.rate):
         mono, polarity = _mix(np.nan_to_num(channels).clip(-_LOUDEST, _LOUDEST), polarity)
         tape.append(mono)
         if tape.duration_s > LONGEST_HOURS * 3600:
-            raise AudioError(f"longer than {LONGEST_HOURS} hours; split it into parts")
+            raise _TooLong
+        if tape.duration_s > _MEASURE_AFTER_S and not is_measured:
+            for _ in _within_limit(_packets(path, lambda _: progress(done))):
+                pass
+            is_measured = True
     if not tape.length:
         raise AudioError("damaged: none of its audio can be decoded")
 
 
+def _within_limit(packets: Iterator[_Packet]) -> Iterator[_Packet]:
+    """Pass packets on until they are surely too long, at a small part of the cost of decoding them all.
+
+    A packet's stated length may be wrong or missing, and a decoded sample of them is only an estimate.
+    So both must pass the limit, or the estimate must pass it by far.
+    """
+    limit_s = LONGEST_HOURS * 3600
+    stated_s = heard_s = tick_s = each_s = 0.0
+    for count, packet in enumerate(packets):
+        if count % _SAMPLE_EVERY == 0:
+            tick_s, each_s = float(packet.time_base or 0), 0.0
+            with suppress(av.FFmpegError):
+                each_s = sum(frame.samples / frame.sample_rate for frame in packet.decode())
+        stated_s += (packet.duration or 0) * tick_s
+        heard_s += each_s
+        if heard_s > limit_s and (stated_s > limit_s or heard_s > 1.1 * limit_s):
+            raise _TooLong
+        yield packet
+
+
 @contextmanager
-def _open(path: Path, offset: int = 0) -> Iterator[InputContainer]:
+def _reading(path: Path) -> Iterator[_Reader]:
     try:
-        file = path.open("rb")
+        file = _Reader(io.FileIO(os.fspath(path)))
     except OSError as error:
+        if error.errno not in _LASTING:
+            raise
         raise AudioError(f"cannot be read: {error.strerror}") from None
     with file:
-        head = os.pread(file.fileno(), 512, 0)
+        try:
+            yield file
+        finally:
+            if file.failure:  # It is the cause of whatever else went wrong.
+                raise file.failure
+
+
+@contextmanager
+def _open(path: Path, offset: int = 0) -> Iterator[InputContainer]:
+    with _reading(path) as file:
+        head = file.read(512)
+        file.seek(0)
         try:
             # FFmpeg gets this one open file and no protocols, so a playlist can lead it nowhere.
             options = {"protocol_whitelist": "none", "skip_initial_bytes": str(offset)}
@@ -115,9 +205,7 @@ def _what_instead(head: bytes) -> str:
     return "not audio, or too damaged to read"
 
 
-def _packets(
-    path: Path, progress: Callable[[float], object] = lambda share: None
-) -> Iterator["av.Packet[av.AudioStream]"]:
+def _packets(path: Path, progress: Callable[[float], object] = lambda share: None) -> Iterator[_Packet]:
     offset = 0
     while offset >= 0:
         with _open(path, offset) as container:
@@ -140,8 +228,13 @@ def _packets(
 
 def _next_ogg_link(path: Path, offset: int) -> int:
     """Return where the next stream's first page begins, or -1."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(b"OggS\x00\x02", offset + 1)
+    mark = b"OggS\x00\x02"
+    with _reading(path) as file:  # Not mapped into memory, where a failed read would kill the process.
+        for start in range(offset + 1, path.stat().st_size, _SEARCH_BYTES):
+            file.seek(start)
+            if (found := file.read(_SEARCH_BYTES + len(mark)).find(mark)) >= 0:
+                return start + found
+    return -1
 
 
 def decoded_frames(path: Path, progress: Callable[[float], object]) -> Iterator[av.AudioFrame]:
@@ -185,7 +278,7 @@ def _title(metadata: Mapping[str, str]) -> str:
 
 
 def _readable(tag: str) -> str:
-    text = " ".join(ftfy.fix_text(tag, uncurl_quotes=False).split())
+    text = " ".join(harmless(ftfy.fix_text(tag, uncurl_quotes=False)).split())
     return "" if "\N{REPLACEMENT CHARACTER}" in text or not text.strip("? ") else text
 
 
