@@ -30,6 +30,7 @@ def _session(model: Callable[[], Path]) -> Any:
     return onnxruntime.InferenceSession(model(), options, providers=["CPUExecutionProvider"])
 
 
+@cache
 def load() -> None:
     """Load the models, once a process."""
     models.fetch_models()

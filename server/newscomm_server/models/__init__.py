@@ -1,9 +1,15 @@
-"""Where the pretrained models come from. Each is fetched once; after that nothing needs the network."""
+"""Where the pretrained models come from. Each is fetched once; after that nothing needs the network.
 
+A model is checked before use, and built or fetched again if it is damaged.
+"""
+
+import errno
 import logging
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,11 +18,13 @@ from zipfile import ZipFile
 
 from platformdirs import user_cache_path
 
+from newscomm_server.models import checks
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import flush, move_safely, sole_use, write_safely
 
 log = logging.getLogger(__name__)
 
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EIO)
 _SEGMENTER = (
     "onnx-community/pyannote-segmentation-3.0",
     "onnx/model.onnx",
@@ -44,11 +52,7 @@ _WHISPER_FILES = (
 
 
 class ModelError(NewsCommError):
-    """A model is missing and cannot be fetched. No recording is at fault."""
-
-    def __init__(self, name: str, error: Exception) -> None:
-        cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
-        super().__init__(f"cannot download the model {name}; check the network and try again ({cause})")
+    """A model is missing or damaged, and cannot be had now. No recording is at fault."""
 
 
 def fetch_models() -> None:
@@ -58,16 +62,41 @@ def fetch_models() -> None:
 
 
 def hub_file(repo: str, filename: str, revision: str) -> Path:
-    """Return a file of the Hugging Face hub, downloading it if it is not in the hub's cache."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    """Return a file of the Hugging Face hub, downloading it unless it is whole in the hub's cache."""
+    from huggingface_hub import hf_hub_download
 
-    if isinstance(cached := try_to_load_from_cache(repo, filename, revision=revision), str):
-        return Path(cached)
+    if whole := _whole_hub_file(repo, filename, revision):
+        return whole
+    name = f"{repo}/{filename}"
+    if is_damaged := bool(_cached_hub_file(repo, filename, revision)):
+        log.warning("The model %s is damaged", name)
     log.info("Downloading %s from %s (once)", filename, repo)
-    try:
-        return Path(hf_hub_download(repo, filename, revision=revision))
-    except Exception as error:  # The hub lets its HTTP client's errors through, and they share no base.
-        raise ModelError(f"{repo}/{filename}", error) from error
+    # Only a download that is not forced resumes, but it would also take up a damaged blob again.
+    for force in [True] if is_damaged else [False, True]:
+        try:
+            hf_hub_download(repo, filename, revision=revision, force_download=force)
+        except Exception as error:  # The hub lets its HTTP client's errors through, and they share no base.
+            raise _download_error(name + " in place of a damaged copy" * is_damaged, error) from error
+        if whole := _whole_hub_file(repo, filename, revision):
+            return whole
+    raise ModelError(f"the model {name} was damaged on its way here; try again")
+
+
+def _cached_hub_file(repo: str, filename: str, revision: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repo, filename, revision=revision)
+    return Path(cached) if isinstance(cached, str) else None
+
+
+def _whole_hub_file(repo: str, filename: str, revision: str) -> Path | None:
+    file = _cached_hub_file(repo, filename, revision)
+    # It lies at snapshots/REVISION/FILENAME, beside blobs/.
+    return (
+        file
+        if file and checks.is_as_published(file, file.parents[filename.count("/") + 2] / "blobs")
+        else None
+    )
 
 
 def published_speech_detector() -> Path:
@@ -84,11 +113,19 @@ def speech_detector() -> Path:
 
 
 def segmenter_filters() -> Path:
-    return _built("filters-1.npz", lambda graphs: graphs.segmenter_filters(published_segmenter()))
+    return _built(
+        "filters-1.npz", lambda graphs: graphs.segmenter_filters(published_segmenter()), _spares_segmenter
+    )
 
 
 def segmenter_body() -> Path:
-    return _built("segmenter-1.onnx", lambda graphs: graphs.segmenter_body(published_segmenter()))
+    return _built(
+        "segmenter-1.onnx", lambda graphs: graphs.segmenter_body(published_segmenter()), _spares_segmenter
+    )
+
+
+def _spares_segmenter(model: Path) -> bool:
+    return not _whole_hub_file(*_SEGMENTER) and checks.loads(model)
 
 
 def voice_encoder() -> Path:
@@ -97,45 +134,81 @@ def voice_encoder() -> Path:
         with TemporaryDirectory() as folder, ZipFile(_download(_GE2E_WHEEL, _GE2E_SHA256, folder)) as wheel:
             return bytes(graphs.voice_encoder(wheel.read("resemblyzer/pretrained.pt")))
 
-    return _built("voices-1.onnx", build)
+    return _built("voices-1.onnx", build, checks.encodes_voices)
 
 
 def published_whisper(size: str) -> Path:
-    files = [hub_file(f"openai/whisper-{size}", name, _WHISPERS[size]) for name in _WHISPER_FILES]
+    files = [hub_file(*file) for file in _whisper_files(size)]
     return files[0].parent
+
+
+def _whisper_files(size: str) -> list[tuple[str, str, str]]:
+    return [(f"openai/whisper-{size}", name, _WHISPERS[size]) for name in _WHISPER_FILES]
 
 
 def whisper(size: str) -> Path:
     """Return the folder of a Whisper model in CTranslate2's form, converting it once."""
-    cache = user_cache_path("newscomm/whisper", ensure_exists=True)  # Its own lock: analysis need not wait.
-    folder = cache / f"{size}-{_WHISPERS[size][:8]}"
-    with sole_use(cache):
-        if not folder.exists():
-            published, draft = published_whisper(size), cache / "draft"
-            log.info("Converting Whisper %s (once)", size)
-            # In a process of its own, which gives back the gigabyte that torch takes.
-            converter = [sys.executable, "-P", "-m", "ctranslate2.converters.transformers", "--force"]
-            options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "preprocessor_config.json"]
-            command = [*converter, "--model", str(published), "--output_dir", str(draft), *options]
-            done = subprocess.run(command, capture_output=True, text=True)
-            if done.returncode:
-                cause = done.stderr.strip().rpartition("\n")[2]
-                raise NewsCommError(f"cannot convert the model Whisper {size}: {cause}")
-            for file in draft.iterdir():
-                flush(file)
-            move_safely(draft, folder)
-    return folder
+
+    def convert(folder: Path) -> None:
+        published, draft = published_whisper(size), folder.with_name("draft")
+        log.info("Converting Whisper %s (once)", size)
+        # In a process of its own, which gives back the gigabyte that torch takes.
+        converter = [sys.executable, "-P", "-m", "ctranslate2.converters.transformers", "--force"]
+        options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "preprocessor_config.json"]
+        command = [*converter, "--model", str(published), "--output_dir", str(draft), *options]
+        done = subprocess.run(command, capture_output=True, errors="replace")
+        if done.returncode:
+            shutil.rmtree(draft, ignore_errors=True)
+            cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
+            raise ModelError(f"cannot convert the model Whisper {size}: {cause}")
+        for file in draft.iterdir():
+            flush(file)
+        shutil.rmtree(folder, ignore_errors=True)
+        move_safely(draft, folder)
+
+    def spares_a_download(folder: Path) -> bool:
+        return not all(_whole_hub_file(*file) for file in _whisper_files(size)) and checks.loads(folder)
+
+    # A folder with a lock of its own, so that analysis need not wait.
+    return _kept(
+        user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}", convert, spares_a_download
+    )
 
 
-def _built(name: str, build: Callable[[Any], bytes]) -> Path:
+def _built(
+    name: str, build: Callable[[Any], bytes], adopt: Callable[[Path], bool] = lambda model: False
+) -> Path:
     """Return a file of the cache, making it if need be. Its number counts up when its graph changes."""
-    folder = user_cache_path("newscomm", ensure_exists=True)
-    with sole_use(folder):
-        if not (folder / name).exists():
-            from newscomm_server.models import graphs
 
-            write_safely(folder / name, build(graphs))
-    return folder / name
+    def make(path: Path) -> None:
+        from newscomm_server.models import graphs
+
+        write_safely(path, build(graphs))
+
+    return _kept(user_cache_path("newscomm") / name, make, adopt)
+
+
+def _kept(model: Path, make: Callable[[Path], None], adopt: Callable[[Path], bool]) -> Path:
+    """Return a model that matches the checksum beside it, making it if need be.
+
+    Release 0.1.0 left no checksums. Its models are made again where that needs no download, since nothing
+    else proves them whole. `adopt` says whether to keep one instead.
+    """
+    record = model.with_name(f"{model.name}.sha256")
+    try:
+        model.parent.mkdir(parents=True, exist_ok=True)
+        with sole_use(model.parent):
+            with suppress(OSError):
+                if record.read_bytes() == checks.checksum(model):
+                    return model
+            if model.exists() and record.exists():
+                log.warning("The model %s is damaged; making it again", model)
+            if not model.exists() or record.exists() or not adopt(model):
+                make(model)
+            write_safely(record, checks.checksum(model))
+    except OSError as error:
+        raise ModelError(f"cannot make the model {model}: {error.strerror or error}") from error
+    return model
 
 
 def _download(url: str, sha256: str, folder: str) -> Path:
@@ -146,4 +219,13 @@ def _download(url: str, sha256: str, folder: str) -> Path:
     try:
         return Path(pooch.retrieve(url, f"sha256:{sha256}", name, folder, progressbar=True))
     except (OSError, ValueError) as error:  # A wrong hash is a ValueError.
-        raise ModelError(name, error) from error
+        raise _download_error(name, error) from error
+
+
+def _download_error(name: str, error: BaseException) -> ModelError:
+    if isinstance(error, ValueError):  # The hub's word that a forced download failed hides the cause.
+        error = error.__cause__ or error
+    if isinstance(error, OSError) and error.errno in _DISK_FAULTS:
+        return ModelError(f"cannot store the model {name}: {error.strerror}")
+    cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
+    return ModelError(f"cannot download the model {name}; check the network and try again ({cause})")
