@@ -1,9 +1,15 @@
 from datetime import datetime
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import soundfile
 
+from newscomm_server.audio import synthesis
 from newscomm_server.delivery.announce import announcement
+from newscomm_server.library import speech
+from newscomm_server.stages import speak
+from newscomm_shared.errors import NewsCommError
 from newscomm_shared.prompts import PROMPTS
 from tests.running import newscomm, tone
 
@@ -15,6 +21,9 @@ from tests.running import newscomm, tone
         ("Today", "Today at one.", "podcast", 22, "Today at one. Monday the 22nd of March."),
         ("Art", "Artists", "podcast", 13, "Art. Artists. Saturday the 13th of March."),
         ("Emma", "Part 2", "book", 1, "Emma. Part 2."),
+        ("---", "---", "book", 1, "Untitled."),
+        ("Emma", "?!", "book", 1, "Emma."),
+        ("Emma", "x" * 200, "book", 1, f"Emma. {'x' * 120}."),
     ],
 )
 def test_what_is_said(source, title, kind, day, words):
@@ -35,3 +44,38 @@ def test_a_box_gets_spoken_titles_and_prompts_and_its_sources_speed(server):
         samples, rate = soundfile.read(server.home.boxes / "car/outbox/media" / file.name)
         assert 0.4 < len(samples) / rate < (30 if file == toc.prompts["example"] else 15)
         assert 0.05 < samples.std() < 0.25
+
+
+def spoken_lengths_s(server, tmp_path, texts):
+    server.home.settings_file.write_text("settle_s = 0")
+    vars(server.home).pop("settings", None)
+    for text in texts:
+        speech.spoken(server.library, text)
+    speak.work(SimpleNamespace(library=server.library, scratch=tmp_path, report=lambda share: None))
+    files = [speech.spoken(server.library, text) for text in texts]
+    return [soundfile.info(server.home.media / file.name).duration for file in files]
+
+
+def test_no_text_holds_up_the_others_or_takes_their_sound(server, tmp_path):
+    long = "This sentence takes far longer to say than any of those that come before it or after it."
+    # The sign is one for which eSpeak has no name.
+    texts = ["---. ---.", "", "a\0b", "[[ ]]", "\N{BOX DRAWINGS LIGHT HORIZONTAL}", long, "Kept."]
+    lengths_s = spoken_lengths_s(server, tmp_path, texts)
+    assert min(lengths_s) > 0.4
+    assert [text for text, length_s in zip(texts, lengths_s, strict=True) if length_s > 3] == [long]
+
+
+def test_a_text_leaves_nothing_for_the_next_to_say():
+    first, _, again = synthesis.speak("en_US-john-medium", ["Kept.", "Wait..", "Kept."], steady=True)
+    assert np.array_equal(first, again)
+
+
+@pytest.mark.parametrize(
+    "fails", ["sys.exit('broken')", "len(text) > 9 and open('/dev/full', 'wb', 0).write(b'x')"]
+)
+def test_a_fault_of_the_machine_is_not_blamed_on_a_text(server, tmp_path, monkeypatch, fails):
+    (tmp_path / "piper.py").write_text(f"import sys; text = input(); {fails}")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(NewsCommError, match=r"broken|No space"):
+        spoken_lengths_s(server, tmp_path, ["A good title."])
+    assert speech.unspoken(server.library, server.home.settings.voice, 9) == ["A good title."]

@@ -63,3 +63,17 @@ def test_a_new_folder_can_be_asked_for_on_the_box(server, tmp_path):
     shown = simulate(home, f"say:{tmp_path}/C.wav say:{tmp_path}/B.wav")
     assert [line["source"] for line in shown] == ["Café Zürich", "BBC Radio 4"]
     assert device(home, "hear", tmp_path / "C.wav", "--json")[0]["text"] == "play Café Zürich"
+
+
+def test_a_name_that_ends_the_engine_costs_the_others_nothing(server, tmp_path, monkeypatch):
+    (tmp_path / "frail.py").write_text(
+        "import json, os; texts = json.loads(input()); 'Qxz' in texts and os._exit(9);"
+        "print(json.dumps([['o']] * len(texts)))"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(pronounce, "_ESPEAK", "frail")
+    assert pronunciations(server.library, ["Aqq", "Qxz", "Zqq"]) == {"Aqq": ("AO",), "Zqq": ("AO",)}
+
+
+def test_a_name_leaves_nothing_in_the_next():
+    assert pronounce.pronounce(["Aha..", "Zed"])["Zed"] == pronounce.pronounce(["Zed"])["Zed"]

@@ -1,6 +1,6 @@
 """Speak text with Piper. Its engine is under the GPL, so it runs as a program of its own."""
 
-import subprocess
+import re
 import sys
 import wave
 from collections.abc import Sequence
@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import soxr
 
+from newscomm_server.audio.batches import EngineError, as_line, run_engine
 from newscomm_server.audio.tape import Floats
 from newscomm_server.models import hub_file
-from newscomm_shared.errors import NewsCommError
 from newscomm_shared.toc import AUDIO_RATE
 
 _VOICES, _REVISION = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
+_START_S, _LETTER_S = 120, 0.1  # Far more than Piper needs.
 
 
 def voice_model(voice: str) -> Path:
@@ -26,19 +27,22 @@ def voice_model(voice: str) -> Path:
 
 
 def speak(voice: str, texts: Sequence[str], *, steady: bool = False) -> list[Floats]:
-    """Return each text, which must have a word in it, as samples at AUDIO_RATE.
+    """Return each text as samples at AUDIO_RATE. Raises EngineError if one has nothing to say.
 
     Piper varies each reading, unless `steady`.
     """
-    lines = "".join(" ".join(text.split()) + "\n" for text in texts)
+    # Piper would read what is in double brackets as phonemes.
+    lines = "".join(re.sub(r"\[+", "[", as_line(text)) + "\n" for text in texts)
     with TemporaryDirectory() as folder:
         piper = [sys.executable, "-P", "-X", "utf8", "-m", "piper", "--sentence-silence", "0.45"]
         command = [*piper, "--model", str(voice_model(voice)), "--output-dir", folder]
         command += ["--noise-scale", "0", "--noise-w-scale", "0"] * steady
-        done = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8")
-        if done.returncode:
-            raise NewsCommError(f"Piper could not speak: {done.stderr.strip().rpartition(chr(10))[2]}")
-        return [_samples(path) for path in sorted(Path(folder).iterdir(), key=lambda path: int(path.stem))]
+        run_engine("Piper", command, lines, _START_S + _LETTER_S * len(lines))
+        sounds = [_samples(path) for path in sorted(Path(folder).iterdir(), key=lambda path: int(path.stem))]
+    # Only their order tells which file is whose, and Piper passes over a blank line.
+    if len(sounds) != len(texts):
+        raise EngineError("Piper found nothing to say")
+    return sounds
 
 
 def _samples(path: Path) -> Floats:

@@ -2,19 +2,19 @@
 
 import json
 import re
-import subprocess
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
 
-from newscomm_shared.errors import NewsCommError
+from newscomm_server.audio.batches import as_line, run_engine, sparing_the_rest
 
 LONGEST_NAME = 120
 MOST_VARIANTS = 4  # From the dictionary, for each phrasing.
 _ESPEAK = "newscomm_server.words.espeak"
+_START_S, _TEXT_S = 30, 0.1  # Far more than eSpeak needs.
 _PHONES = dict(
     pair.split("=")
     for pair in """
@@ -29,18 +29,19 @@ def pronounce(names: Iterable[str]) -> dict[str, tuple[str, ...]]:
     """Return American and British readings of each name, and the dictionary's if it has every word."""
     phrasings = {name: _phrasings(name) for name in names}
     texts = sorted({text for each in phrasings.values() for text in each})
-    command = [sys.executable, "-P", "-m", _ESPEAK]
-    done = subprocess.run(command, input=json.dumps(texts), capture_output=True, errors="replace")
-    if done.returncode:
-        raise NewsCommError(done.stderr.strip().rpartition("\n")[2])
     ways = {
-        text: [*_from_dictionary(text), *map(_from_ipa, readings)]
-        for text, readings in zip(texts, json.loads(done.stdout), strict=True)
+        text: [*_from_dictionary(text), *map(_from_ipa, readings or ())]
+        for text, readings in zip(texts, sparing_the_rest(_in_ipa, texts), strict=True)
     }
     return {
         name: tuple(dict.fromkeys(way for text in each for way in ways[text] if way))
         for name, each in phrasings.items()
     }
+
+
+def _in_ipa(texts: Sequence[str]) -> list[list[str]]:
+    command, lines = [sys.executable, "-P", "-m", _ESPEAK], json.dumps([as_line(text) for text in texts])
+    return list(json.loads(run_engine("eSpeak", command, lines, _START_S + _TEXT_S * len(texts))))
 
 
 def _phrasings(name: str) -> list[str]:
