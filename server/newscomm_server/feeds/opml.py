@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 from newscomm_server.feeds.addresses import FeedError
-from newscomm_server.feeds.parse import safe_xml, speakable
+from newscomm_server.feeds.parse import Tag, markup, safe_xml, speakable
+from newscomm_server.titles import plain_text
+from newscomm_shared.cli import harmless
 
 _KIND = "newscommKind"
 
@@ -26,17 +29,18 @@ def parse_opml(content: bytes) -> list[Outline]:
     """Return the feeds, from folders of any depth."""
     if not is_opml(content):
         raise FeedError("not an OPML file")
-    text = re.sub(rb"<\?xml[^<>]*\?>", b"", safe_xml(content))
-    # People paste addresses in without escaping them.
-    text = re.sub(rb"&(?!(amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", b"&amp;", text)
-    try:
-        root = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        raise FeedError(f"damaged OPML: {error}") from None
-    outlines = []
-    for element in root.iter():
-        fields = {name.lower(): value.strip() for name, value in element.attrib.items()}
-        if address := fields.get("xmlurl"):
+    text = safe_xml(content)
+    if not re.search(rb"</opml\s*>", text, re.IGNORECASE):
+        raise FeedError("damaged OPML: it is cut off")
+    outlines: list[Outline] = []
+    for tag in markup(text):
+        if not re.search(rb"xmlurl\s*=", tag.rest if isinstance(tag, Tag) else tag, re.IGNORECASE):
+            continue
+        fields = tag.attributes(("xmlurl", "title", "text", _KIND.lower())) if isinstance(tag, Tag) else {}
+        address = fields.get("xmlurl")
+        if address is None or re.search(r"""^["']|\s\w++=$""", address):
+            raise FeedError(f"damaged OPML: check the quotation marks of feed {len(outlines) + 1}")
+        if address:
             title = speakable(fields.get("title") or fields.get("text", ""))
             outlines.append(Outline(title, address, fields.get(_KIND.lower())))
     return outlines
@@ -46,7 +50,10 @@ def write_opml(outlines: Iterable[Outline]) -> bytes:
     root = ElementTree.Element("opml", version="2.0")
     ElementTree.SubElement(ElementTree.SubElement(root, "head"), "title").text = "NewsComm subscriptions"
     body = ElementTree.SubElement(root, "body")
-    for title, address, kind in outlines:
+    for name, given, kind in outlines:
+        # XML has no way to write some characters, and what is stored may hold them.
+        title = plain_text(name)
+        address = "".join(char if harmless(char) == char else quote(char) for char in given)
         extra = {_KIND: kind} if kind else {}
         ElementTree.SubElement(body, "outline", extra, type="rss", text=title, title=title, xmlUrl=address)
     ElementTree.indent(root)
