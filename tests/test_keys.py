@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
@@ -9,14 +10,20 @@ import pytest
 from newscomm_device.home import Home as BoxHome
 from newscomm_device.settings import Settings, SyncSettings
 from newscomm_device.sync.exchange import sync
+from newscomm_device.sync.link import ALWAYS
 from newscomm_device.sync.ssh_keys import public_key
+from newscomm_server.delivery import ssh_keys
+from newscomm_server.delivery.ssh_keys import public_keys
 from newscomm_server.home import Home
 from newscomm_shared.cli import main
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.files import sole_use
+from newscomm_shared.notes import Notes
 from newscomm_shared.settings import load_settings
 from newscomm_shared.shapes import ShapeError
 from newscomm_shared.usage import Usage
 from tests.device.test_sync import Pair
+from tests.running import eventually
 from tests.sshd import LOGIN, sshd
 
 
@@ -75,24 +82,81 @@ def test_each_key_does_only_its_own_job(keyed, tmp_path):
         assert not keyed.rsync("read", f"{LOGIN}{other}", got)
     got.write_text("changed")
     assert not keyed.rsync("read", got, f"{LOGIN}toc.json")
-    assert not keyed.rsync("write", got, f"{LOGIN}../outbox/toc.json")
+    assert not keyed.rsync("write", *ALWAYS, got, f"{LOGIN}../outbox/toc.json")
     assert not keyed.rsync("write", "-r", f"{LOGIN}.", tmp_path / "inbox")
     assert not any(keyed.succeeds(*keyed.ssh(key), LOGIN[:-1], "ls") for key in ("read", "write"))
     assert (keyed.outbox / "toc.json").read_bytes() == toc
 
 
-def test_the_inbox_keeps_nothing_but_one_file_of_bounded_size(keyed, tmp_path):
-    junk = tmp_path / "junk"
-    (junk / "usage.json").mkdir(parents=True)
+def sent(keyed):
+    """Return the size of each file that the write key has left on the server."""
+    files = [path for path in keyed.inbox.parent.rglob("*") if not path.is_dir()]
+    return {path.name: path.lstat().st_size for path in files if keyed.outbox not in path.parents}
+
+
+def test_an_upload_is_one_file_of_bounded_size(keyed, tmp_path):
+    (junk := tmp_path / "junk").mkdir()
     for number in range(300):
-        (junk / "usage.json" / str(number)).touch()
-    (junk / "link").symlink_to(keyed.home.database)
-    assert keyed.rsync("write", "-rl", f"{junk}/", f"{LOGIN}.")
-    assert not list(keyed.inbox.iterdir())
-    (tmp_path / "usage.json").write_bytes(bytes(40_000_000))
-    assert not keyed.rsync("write", "-z", tmp_path / "usage.json", f"{LOGIN}.")
-    assert not list(keyed.inbox.iterdir())
+        (junk / str(number)).write_bytes(Usage().to_bytes())
+    (tmp_path / "link").symlink_to(keyed.home.database)
+    (tmp_path / "usage.json").write_bytes(Usage().to_bytes() + bytes(40_000_000))
+    (tmp_path / "notes.json").write_text("something else")
+    for words in (
+        ["-r", f"{junk}/"],
+        list(junk.iterdir()),
+        ["-l", tmp_path / "link"],
+        [tmp_path / "link", "--partial-dir=kept"],
+        [tmp_path / "usage.json"],
+        [tmp_path / "notes.json"],
+    ):
+        assert not keyed.rsync("write", *ALWAYS, *words, f"{LOGIN}.")
+        eventually(lambda: not sent(keyed))
     assert "2 new" in keyed.sync()
+
+
+def test_notes_and_usage_each_reach_their_place_in_an_inbox_that_had_gone(keyed, tmp_path):
+    keyed.inbox.rmdir()
+    for name, document in {"notes.json": Notes(), "usage.json": Usage()}.items():
+        document.save(tmp_path / name)
+        assert keyed.rsync("write", *ALWAYS, tmp_path / name, f"{LOGIN}.")
+        assert (keyed.inbox / name).read_bytes() == document.to_bytes()
+    assert sent(keyed).keys() == {"notes.json", "usage.json"}
+
+
+def test_dropped_links_leave_room_for_a_sync_but_uploads_at_once_are_few(keyed):
+    keyed.sync()
+    *others, last = sorted((keyed.inbox.parent / "uploads").iterdir())
+    with ExitStack() as busy:
+        for slot in others:
+            busy.enter_context(sole_use(slot))
+        keyed.sync()
+        with sole_use(last), pytest.raises(NewsCommError, match="too many uploads"):
+            keyed.sync()
+
+
+def test_keys_of_the_first_release_work_in_a_moved_home(keyed):
+    file, (_, read, _, write) = keyed.home.authorized_keys, keyed.keys
+    read, write = public_keys(read, write)
+    first_release = (
+        f'restrict,command="rrsync -ro /old/boxes/car/outbox" {read} newscomm:car\n'
+        'restrict,command="cd /old/boxes/car/inbox || exit; ulimit -f 31250; '
+        "timeout 60 rrsync -wo -munge -no-del -no-lock .; code=$?; chmod -R u+rwX .; "
+        "find . -mindepth 1 ! '(' '(' -path ./usage.json -o -path ./notes.json ')' -type f ')' -delete; "
+        f'exit $code" {write} newscomm:car\n'
+    )
+    today, foreign = file.read_bytes(), b"# caf\xe9\r\n\nssh-ed25519 AAAA newscomm:car\n"
+    file.write_bytes(foreign + first_release.encode())
+    ssh_keys.refresh(keyed.home)
+    assert file.read_bytes() == foreign + today
+    assert "2 new" in keyed.sync()
+    written = file.stat().st_ino
+    ssh_keys.refresh(keyed.home)
+    assert file.stat().st_ino == written
+
+
+def test_a_home_without_keys_gets_no_file_of_them(tmp_path):
+    ssh_keys.refresh(Home(tmp_path))
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_changed_host_key_stops_the_sync(keyed, tmp_path):

@@ -1,5 +1,6 @@
 """The authorized_keys file that confines each box to its own outbox and inbox."""
 
+import os
 import re
 import shlex
 from pathlib import Path
@@ -9,10 +10,20 @@ from newscomm_server.home import Home
 from newscomm_shared.document import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use, write_safely
+from newscomm_shared.notes import Notes
 from newscomm_shared.toc import INBOX, NOTES_FILE, OUTBOX, USAGE_FILE
+from newscomm_shared.usage import Usage
 
 UPLOAD_S = 60
+UPLOADS = "uploads"  # Beside the inbox.
+MOST_UPLOADS = 4  # At once. More than one, since a dropped link holds its place until its time is up.
+_UPLOAD_MEMORY_KB = 500_000  # rsync holds a sender's whole list of names before it refuses it.
 _PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa)-[\w-]+) +(AAAA[A-Za-z0-9+/]{60,}={0,2})(?: .*)?", re.ASCII)
+# As every release has written it. The command tells the read key from the write key.
+_OUR_LINE = re.compile(
+    r'restrict,command="(?:(?P<reads>rrsync -ro )|cd .*rsync ).*"'
+    r" (?P<key>\S+ \S+) newscomm:(?P<box>\w[\w.-]*)"
+)
 
 
 class SshKeys(NamedTuple):
@@ -38,23 +49,49 @@ def public_keys(read: str, write: str) -> SshKeys:
 def authorize(home: Home, box: str, keys: SshKeys | None) -> None:
     """Replace a box's keys. With none, it is locked out."""
     with sole_use(home.boxes):
-        file = home.authorized_keys
-        lines = file.read_text().splitlines() if file.exists() else []
-        lines = [line for line in lines if not line.endswith(f" newscomm:{box}")]
+        lines = [line for line in _load(home) if not line.endswith(f" newscomm:{box}")]
         if keys:
-            folder = (home.boxes / box).absolute()
-            if not str(folder).isprintable():
-                raise NewsCommError(f"sshd cannot be told of {str(folder)!r}; use a home with a plain name")
             # sshd obeys the first line that has a key, so a shared key would reach the wrong box.
             if used := [line for line in lines if any(f" {key} " in line for key in keys)]:
                 owner = used[0].rpartition(":")[2]
                 raise NewsCommError(f"box {owner} already has that key; each box needs its own")
-            for key, command in zip(keys, (_reading(folder), _writing(folder)), strict=True):
-                lines.append(
-                    'restrict,command="{}" {} newscomm:{}'.format(command.replace('"', r"\""), key, box)
-                )
-        write_safely(file, "".join(f"{line}\n" for line in lines).encode())
-        file.chmod(0o600)  # sshd ignores a file that a group can write.
+            lines += [_line(home, box, keys.read, reads=True), _line(home, box, keys.write, reads=False)]
+        _save(home, lines)
+
+
+def refresh(home: Home) -> None:
+    """Give every box's keys today's commands and today's path, as after an upgrade, a move or a restore."""
+
+    def current(line: str) -> str:
+        ours = _OUR_LINE.fullmatch(line)
+        return _line(home, ours["box"], ours["key"], reads=bool(ours["reads"])) if ours else line
+
+    if not home.authorized_keys.exists():
+        return
+    home.boxes.mkdir(exist_ok=True)
+    with sole_use(home.boxes):
+        lines = _load(home)
+        if (wanted := [current(line) for line in lines]) != lines:
+            _save(home, wanted)
+
+
+def _load(home: Home) -> list[str]:
+    """Other people's lines must come through byte for byte, whatever their encoding."""
+    content = home.authorized_keys.read_bytes() if home.authorized_keys.exists() else b""
+    return os.fsdecode(content).removesuffix("\n").split("\n") if content else []
+
+
+def _save(home: Home, lines: list[str]) -> None:
+    write_safely(home.authorized_keys, os.fsencode("".join(f"{line}\n" for line in lines)))
+    home.authorized_keys.chmod(0o600)  # sshd ignores a file that a group can write.
+
+
+def _line(home: Home, box: str, key: str, *, reads: bool) -> str:
+    folder = (home.boxes / box).absolute()
+    if not str(folder).isprintable():
+        raise NewsCommError(f"sshd cannot be told of {str(folder)!r}; use a home with a plain name")
+    command = (_reading if reads else _writing)(folder).replace('"', r"\"")
+    return f'restrict,command="{command}" {key} newscomm:{box}'
 
 
 def _reading(folder: Path) -> str:
@@ -62,16 +99,30 @@ def _reading(folder: Path) -> str:
 
 
 def _writing(folder: Path) -> str:
-    """rrsync bounds where a box writes but not how much, so all but its two files are then swept away."""
-    kept = f"'(' -path ./{USAGE_FILE} -o -path ./{NOTES_FILE} ')'"
+    """rrsync bounds where a box writes but not how much, so rsync is run with our options and not the box's.
+
+    Its target is an existing file, for which it refuses a list of more than one. That loses the file's
+    name, so its format tells where it belongs.
+    """
+    places = {Usage.FORMAT: USAGE_FILE, Notes.FORMAT: NOTES_FILE}
+    slots = " ".join(f"{UPLOADS}/{number}" for number in range(MOST_UPLOADS))
     steps = (
-        f"cd {shlex.quote(str(folder / INBOX))} || exit",
+        f"cd {shlex.quote(str(folder))} && mkdir -p {INBOX} {slots} || exit",
+        'refuse() { echo "$1" >&2; exit 1; }',
+        # All that is taken from the box's command is what its rsync can do, which both ends must agree on.
+        r"""can=$(expr "x$SSH_ORIGINAL_COMMAND" : 'xrsync --server -Ize\([0-9]*\.[A-Za-z]*\) ')"""
+        " || refuse 'this key only sends usage and notes'",
+        f"for slot in {slots}; do exec 9<$slot; flock -n 9 && break; done",
+        "flock -n 9 || refuse 'too many uploads at once; try again in a minute'",
+        "trap 'rm -rf $slot/file' EXIT",
+        "rm -rf $slot/file && touch $slot/file || exit",
         f"ulimit -f {LARGEST_BYTES // 512}",
-        # A lock would outlive a dropped link, and turn the next sync away.
-        f"timeout {UPLOAD_S} rrsync -wo -munge -no-del -no-lock .",
-        "code=$?",
-        "chmod -R u+rwX .",
-        f"find . -mindepth 1 ! '(' {kept} -type f ')' -delete",
-        "exit $code",
+        f"ulimit -v {_UPLOAD_MEMORY_KB}",
+        f"timeout -k 5 {UPLOAD_S} rsync --server -Ize$can --inplace . $slot/file || exit",
+        *(
+            f"""grep -qs '"format": *"{kind}"' $slot/file && {{ mv -f $slot/file {INBOX}/{name}; exit; }}"""
+            for kind, name in places.items()
+        ),
+        "refuse 'that is neither usage nor notes'",
     )
     return "; ".join(steps)
