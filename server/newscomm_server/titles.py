@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from newscomm_shared.cli import harmless
+from newscomm_shared.terminal import harmless
 
 LONGEST = 200
 _DOWNLOADER_TAGS = re.compile(

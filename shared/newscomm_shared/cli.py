@@ -5,16 +5,16 @@ import io
 import json
 import logging
 import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias
+from typing import TypeAlias
 
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import typed_path
+from newscomm_shared.terminal import filtered
 
 # Each module has `configure(parser)`, which adds its arguments and sets `run`.
 COMMANDS = {
@@ -31,38 +31,6 @@ COMMANDS = {
 
 Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Run = Callable[[argparse.Namespace], int | None]
-
-_CONTROLS = [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), 0x2028, 0x2029]
-# These reorder or hide what follows. Joiners and the marks of direction stay, since real writing needs them.
-_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x2070), 0xFEFF, *range(0xFFF9, 0xFFFC)]
-_NONCHARACTERS = [*range(0xFDD0, 0xFDF0), *(plane << 16 | n for plane in range(17) for n in (0xFFFE, 0xFFFF))]
-_HARMLESS = dict.fromkeys(_CONTROLS, " ") | dict.fromkeys(_OVERRIDES + _NONCHARACTERS, "")
-_REDRAWING = re.compile(r"\r|(\x1b\[A)+\Z")  # How a progress bar begins a write.
-
-
-def harmless(text: str) -> str:
-    """Return text with nothing that a terminal would obey or XML would refuse. Lines and tabs stay."""
-    return text.translate(_HARMLESS)
-
-
-class _Terminal:
-    """Filters all that a command prints, so that no stored or foreign text can be overlooked."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def write(self, text: str) -> int:
-        found = _REDRAWING.match(text) if self._stream is sys.__stderr__ else None
-        kept = found[0] if found else ""
-        self._stream.write(kept + harmless(text[len(kept) :]))
-        return len(text)
-
-    def writelines(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            self.write(line)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
 
 
 def add_command(commands: Subcommands, name: str, run: Run, *, side: str) -> argparse.ArgumentParser:
@@ -93,12 +61,8 @@ def print_json(**fields: object) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A title may hold what the terminal cannot show.
-    with redirect_stdout(_filtered(sys.stdout)), redirect_stderr(_filtered(sys.stderr)):
+    with redirect_stdout(filtered(sys.stdout)), redirect_stderr(filtered(sys.stderr)):
         return _run(sys.argv[1:] if argv is None else list(argv))
-
-
-def _filtered(stream: TextIO | None) -> Any:
-    return stream and _Terminal(stream)  # There is none if it was closed before the start.
 
 
 def _run(words: list[str]) -> int:

@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from newscomm_shared.cli import harmless
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.terminal import harmless
 
 log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")

@@ -18,9 +18,9 @@ import numpy as np
 from av.container import InputContainer
 
 from newscomm_server.audio.tape import Floats, Tape
-from newscomm_shared.cli import harmless
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Chapter
+from newscomm_shared.terminal import harmless
 
 LONGEST_HOURS = 48
 _LOUDEST = 1000.0  # Float files may pass full scale, and damaged ones may hold anything.

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     for name in args.files:
         try:
             title, structure = analyze_with_progress(Path(name), args)
-        except AudioError as error:
+        except (AudioError, OSError) as error:
             print_failure(name, error, as_json=args.json)
             continue
         if args.json:
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     return int(len(analysed) < len(args.files))
 
 
-def print_failure(name: str, error: NewsCommError, *, as_json: bool) -> None:
+def print_failure(name: str, error: Exception, *, as_json: bool) -> None:
     if as_json:
         print_json(file=name, error=str(error))
     else:

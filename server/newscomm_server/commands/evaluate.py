@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         try:
             _, structure = analyze_with_progress(Path(name), args)
             reference.check_fits(structure.duration_s)
-        except (AudioError, references.MisfitError) as error:
+        except (AudioError, OSError, references.MisfitError) as error:
             print_failure(name, error, as_json=args.json)
             continue
         speakers, stories = score(reference.turns, structure.turns), None

@@ -8,8 +8,9 @@ from pathlib import Path
 from newscomm_server.feeds import web
 from newscomm_server.feeds.addresses import FeedError, host_of, typed
 from newscomm_server.feeds.fetch import COMPRESSED, LIMIT_S
+from newscomm_server.feeds.markup import LARGEST_BYTES, read_document
 from newscomm_server.feeds.opml import is_opml, parse_opml
-from newscomm_server.feeds.parse import LARGEST_BYTES, Feed, parse_feed, read_document
+from newscomm_server.feeds.parse import Feed, parse_feed
 from newscomm_shared.cli import print_json
 from newscomm_shared.times import clock
 

@@ -60,7 +60,7 @@ def remove(args: argparse.Namespace) -> None:
 
 def import_(args: argparse.Namespace) -> int:
     """subscribe to every feed in an OPML file"""
-    from newscomm_server.feeds.parse import read_document
+    from newscomm_server.feeds.markup import read_document
 
     with open_library(args) as library:
         result = subscriptions.import_opml(library, read_document(args.file))

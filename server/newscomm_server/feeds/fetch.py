@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from newscomm_server.feeds import web
 from newscomm_server.feeds.addresses import FeedError, is_downgrade, with_login
-from newscomm_server.feeds.parse import LARGEST_BYTES, Feed, parse_feed
+from newscomm_server.feeds.markup import LARGEST_BYTES
+from newscomm_server.feeds.parse import Feed, parse_feed
 
 LIMIT_S = 120
 COMPRESSED = {"Accept-Encoding": "gzip"}

@@ -7,9 +7,10 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 from newscomm_server.feeds.addresses import FeedError
-from newscomm_server.feeds.parse import Tag, markup, safe_xml, speakable
+from newscomm_server.feeds.markup import Tag, markup, safe_xml
+from newscomm_server.feeds.parse import speakable
 from newscomm_server.titles import plain_text
-from newscomm_shared.cli import harmless
+from newscomm_shared.terminal import harmless
 
 _KIND = "newscommKind"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from newscomm_shared.cli import harmless
 from newscomm_shared.structure import Turn, holding_the_floor
+from newscomm_shared.terminal import harmless
 
 _LONGEST_SENTENCE_S, _BREAK_S = 20.0, 2.0
 _STOPS = (".", "?", "!", "\u3002", "\uff1f", "\uff01", "\u061f", "\u0964")

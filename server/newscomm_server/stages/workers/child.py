@@ -8,6 +8,8 @@ import sys
 import threading
 from collections.abc import Sequence
 
+from newscomm_shared.terminal import filtered
+
 
 class Child:
     """Runs `main(*arguments)` of a module, which must call `follow_parent`."""
@@ -31,7 +33,7 @@ def follow_parent() -> None:
         os.read(sys.stdin.fileno(), 1)  # The daemon holds this pipe open.
         os._exit(1)
 
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(message)s", stream=filtered(sys.stderr))
     logging.getLogger("newscomm_server").setLevel(logging.INFO)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
