@@ -42,9 +42,13 @@ class Garage:
         self.outbox, self.inbox = (self.server.boxes / "car" / name for name in ("outbox", "inbox"))
         self.random, self.generation = random.Random(1), 0
 
+    @staticmethod
+    def sizes(duration_s):
+        return {"audio": duration_s * BYTES_PER_S, "structure": duration_s * 20}
+
     def recording(self, name, duration_s, kind="series"):
         files = {}
-        for role, size in (("audio", duration_s * BYTES_PER_S), ("structure", duration_s * 20)):
+        for role, size in self.sizes(duration_s).items():
             content = self.random.randbytes(size)
             files[role] = MediaFile(f"{hashlib.sha256(content).hexdigest()}.bin", size)
             (self.outbox / "media" / files[role].name).write_bytes(content)
@@ -61,7 +65,8 @@ class Garage:
     def start_sync(self):
         command = [*NEWSCOMM, "device", "sync", "--home", self.box.root]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+        env = os.environ | {"TMPDIR": str(self.root)}  # A sync that is killed leaves its scratch folder.
+        return subprocess.Popen(command, env=env, text=True, start_new_session=True, **pipes)
 
     def shelved(self):
         return [entry.id for entry in load_shelf(self.box).entries]
