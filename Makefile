@@ -45,5 +45,5 @@ bench: setup-dev
 
 soak: setup-dev
 	@scripts/system-packages soak
-	$(BIN)/pytest --hypothesis-profile=long tests/fuzz tests/shared
+	$(BIN)/pytest --hypothesis-profile=long tests/fuzz tests/shared tests/keeping/test_everything.py
 	$(BIN)/python -m benchmarks household power_cuts cut_syncs

@@ -1,5 +1,6 @@
 """A library of 20,000 recordings and 20 boxes, made without analysis."""
 
+import hashlib
 import os
 import random
 import time
@@ -12,6 +13,7 @@ from newscomm_server.folders.notice import notice
 from newscomm_server.home import Home
 from newscomm_server.library import history
 from newscomm_server.library.database import Library
+from newscomm_server.library.integrity import seal
 from newscomm_shared.usage import Listening
 
 SOURCES, EACH, BOXES = {"radio": 40, "podcasts": 100, "books": 60}, 100, 20
@@ -60,6 +62,9 @@ def _add(library: Library, file_id: int, path: Path, source_id: int, duration_s:
         ),
     )
     library.run("UPDATE files SET recording_id = ? WHERE id = ?", key, file_id)
-    for role, suffix, size in (("audio", "opus", duration_s * 3000), ("structure", "json", duration_s * 10)):
-        (library.home.media / (name := f"{file_id:064x}.{suffix}")).touch()
-        library.run("INSERT INTO media VALUES (?, ?, ?, ?)", key, role, name, size)
+    for role, suffix in (("audio", "opus"), ("structure", "json")):  # Tiny, but true to their names.
+        content = f"{key} {role}".encode()
+        path = library.home.media / f"{hashlib.sha256(content).hexdigest()}.{suffix}"
+        path.write_bytes(content)
+        seal(path)
+        library.run("INSERT INTO media VALUES (?, ?, ?, ?)", key, role, path.name, len(content))

@@ -127,7 +127,7 @@ def test_a_clock_that_was_a_year_ahead_holds_nothing_up(family, clock):
 
 
 def test_a_better_analysis_reaches_the_box_with_no_new_audio(family, monkeypatch):
-    family.drop("podcasts/Talk/One.wav", wav(1, 8)).with_name("x").touch()
+    family.drop("podcasts/Talk/One.wav", wav(1, 8))
     family.exchange()
     family.drive("wait:3")
     (family.home.incoming / "podcasts/Talk/One.wav").unlink()

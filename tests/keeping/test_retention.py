@@ -4,6 +4,9 @@ import pytest
 from newscomm_device.home import Home as BoxHome
 from newscomm_device.store.notes import save_note
 from newscomm_server.delivery import plan
+from newscomm_server.delivery.dispatcher import Dispatcher
+from newscomm_server.home import Home
+from newscomm_server.library.database import Library
 from tests.keeping.family import wav
 from tests.server.feeds.publisher import item, rss
 
@@ -85,3 +88,17 @@ def test_a_limit_that_is_too_small_prepares_a_part_again_only_once(family, monke
         family.scan()
         imports += family.sql("SELECT max(id) FROM jobs WHERE stage = 'take'")
     assert len(set(imports)) <= 2
+
+
+def test_a_running_server_clears_what_a_box_has_just_finished(family, clock):
+    family.drop("podcasts/Talk/One.wav", 1)
+    family.configure(TINY)
+    family.exchange()
+    with Library(Home(family.home.root)) as library:
+        dispatcher = Dispatcher(library)
+        family.drive("drop")
+        for minutes in range(0, 8, 2):
+            clock(minutes / 1440)
+            dispatcher.tend()
+            family.sync()
+    assert family.sql("SELECT removed FROM recordings") == [("heard",)]

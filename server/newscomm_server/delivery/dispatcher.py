@@ -52,7 +52,7 @@ class Dispatcher:
         if stamps != self._inbox_stamps.get(box):
             self._revisions.pop(box, None)
             inbox.read(self._library, box, since=self._inbox_stamps.get(box))
-            self._inbox_stamps[box] = stamps
+            self._inbox_stamps[box], self._measured = stamps, -1  # What it has finished may now go.
         if self._revisions.get(box) != self._tended:
             lay_out(self._library, box)
             self._revisions[box] = self._tended
@@ -60,7 +60,7 @@ class Dispatcher:
     def _tidy(self) -> None:
         library, is_due = self._library, abs(time.time() - self._tidied) > TIDY_EVERY_S
         # An inbox that could not be read may say that something is kept.
-        is_informed = self._revisions.keys() >= set(box_names(library))
+        is_informed = self._inbox_stamps.keys() >= set(box_names(library))
         if is_informed and (is_due or (self._measured != self._tended and retention.is_over_limit(library))):
             retention.tidy(library)
             if is_due and self._tidied:

@@ -43,7 +43,7 @@ def work(task: Task) -> None:
                 recordings.add_alias(library, recording_id, guid)
             episodes.link(library, episode.id, recording_id)
             jobs.finish(library, task.job)  # With the rest, so that a crash cannot admit it twice.
-    path.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)  # Before the commit: a crash may cost a download, but leaves no litter.
 
 
 def _still_wanted(task: Task) -> StoredEpisode | None:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from newscomm_server.feeds import parse
 from newscomm_server.feeds.addresses import FeedError
 from newscomm_server.feeds.opml import Outline, is_opml, parse_opml
 from newscomm_server.feeds.parse import parse_feed
@@ -56,7 +55,7 @@ def test_too_many_tags_are_refused():
 
 
 def test_too_much_to_read_is_refused(monkeypatch):
-    monkeypatch.setattr(parse, "MOST_READ", 100)
+    monkeypatch.setattr("newscomm_server.feeds.digest.MOST_READ", 100)
     assert parse_feed(rss(item(1, extra="<other/>" * 100))).episodes
     with pytest.raises(FeedError, match="limit of 100 "):
         parse_feed(rss(item(1, extra="<enclosure/>" * 100)))

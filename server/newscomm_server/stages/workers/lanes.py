@@ -39,11 +39,10 @@ class Lane:
             self._worker = None
 
     def _account_for(self, exit_code: int) -> bool:
-        job = jobs.in_progress(self._library, self._priority)
-        if not job:
-            return False
-        for scratch in self._library.home.drafts.glob(f"{job.id}-*"):
+        for scratch in self._library.home.drafts.glob(f"{self._priority}-*"):
             shutil.rmtree(scratch, ignore_errors=True)
+        if not (job := jobs.in_progress(self._library, self._priority)):
+            return False
         if exit_code == -signal.SIGALRM:
             reason = f"{jobs.CRASHED} made no progress for {STALL_S // 60} minutes"
         else:

@@ -32,7 +32,7 @@ def do_next_job(library: Library, priority: Priority, *, one_pass: bool) -> bool
         return False
     signal.alarm(STALL_S)
     try:
-        with TemporaryDirectory(dir=library.home.drafts, prefix=f"{job.id}-") as scratch:
+        with TemporaryDirectory(dir=library.home.drafts, prefix=f"{priority}-") as scratch:
             stage = import_module(f"newscomm_server.stages.{job.stage.name.lower()}")
             stage.work(Task(library, job, Path(scratch), share, cores))
     except Refused as error:
