@@ -41,6 +41,7 @@ def build(root: Path, *, shrink: int = 1) -> Home:
                 add_box(library, box)
                 for counter, key in enumerate(chance.sample(ids, 3000 // shrink)):
                     history.save_listening(library, box, key, Listening(counter=counter, verdict="heard"))
+            library.run("UPDATE boxes SET budget_mb = 4")
         Dispatcher(library).tend()
     return home
 
@@ -62,8 +63,9 @@ def _add(library: Library, file_id: int, path: Path, source_id: int, duration_s:
         ),
     )
     library.run("UPDATE files SET recording_id = ? WHERE id = ?", key, file_id)
-    for role, suffix in (("audio", "opus"), ("structure", "json")):  # Tiny, but true to their names.
-        content = f"{key} {role}".encode()
+    # True to their names, and like the budget a thousandth of the real size.
+    for role, suffix, size in (("audio", "opus", duration_s * 3), ("structure", "json", duration_s // 100)):
+        content = f"{file_id} {role[0]}".encode().ljust(size)
         path = library.home.media / f"{hashlib.sha256(content).hexdigest()}.{suffix}"
         path.write_bytes(content)
         seal(path)

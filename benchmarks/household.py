@@ -277,9 +277,11 @@ class Household:
 
     def sample(self):
         figures = {}
-        for name, process in self.processes()[0].items():
+        lasting, workers = self.processes()
+        for name, process in lasting.items():
             figures[f"{name}, memory, MB"] = process.memory_info().rss / 1e6
             figures[f"{name}, open files"] = process.num_fds()
+        figures["server, open files"] -= len(workers)  # It has a pipe to each.
         for name in self.boxes:
             size = subprocess.run(["du", "-sb", self.folder / name], capture_output=True).stdout.split()[0]
             figures[f"{name}, disk, MB"] = int(size) / 1e6

@@ -1,5 +1,6 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
+import os
 from collections.abc import Container
 from dataclasses import replace
 from datetime import datetime
@@ -14,6 +15,7 @@ from newscomm_server.delivery.word_lists import WordLists
 from newscomm_server.library import boxes, history, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
+from newscomm_server.library.integrity import sealed_inode
 from newscomm_server.library.recordings import Recording, recording_by_id
 from newscomm_server.library.removal import UNWANTED
 from newscomm_server.library.repeats import heard_elsewhere
@@ -23,7 +25,7 @@ from newscomm_shared import annotations
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, Toc, recording_id_of
+from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, MediaFile, Toc, recording_id_of
 
 
 def published_toc(library: Library, box: str) -> Toc | None:
@@ -40,31 +42,32 @@ def lay_out(library: Library, name: str) -> None:
         if not (box := boxes.box_by_name(library, name)):
             return  # It has just been removed.
         outbox = make_exchange(home, name) / OUTBOX
+        linked = {entry.name: entry.inode() for entry in os.scandir(outbox / MEDIA)}
         toc = _toc(library, box)
-        if unusable := {file for file in toc.files if not mending.is_usable(library, file)}:
+        if unusable := _link(library, toc.files, outbox / MEDIA, linked):
             toc = _toc(library, box)  # This time, without what is now being mended.
-            unusable = {file for file in toc.files if not mending.is_usable(library, file)}
-        wanted = {file.name for file in toc.files - unusable}
-        for file_name in wanted:
-            _link(home.media / file_name, outbox / MEDIA / file_name)
+            unusable = _link(library, toc.files, outbox / MEDIA, linked)
         if toc != (published := published_toc(library, name)):
             flush(outbox / MEDIA)
             after = published.generation if published and published.library == toc.library else 0
             replace(toc, generation=boxes.next_generation(library, name, after)).save(outbox / TOC_FILE)
-        for path in (outbox / MEDIA).iterdir():
-            if path.name not in wanted:
-                path.unlink()
+        for unwanted in linked.keys() - {file.name for file in toc.files - unusable}:
+            (outbox / MEDIA / unwanted).unlink(missing_ok=True)
 
 
-def _link(stored: Path, link: Path) -> None:
-    """A file that has been mended is a new one."""
-    try:
-        if link.samefile(stored):
-            return
-        link.unlink()
-    except FileNotFoundError:
-        pass
-    link.hardlink_to(stored)
+def _link(library: Library, files: set[MediaFile], folder: Path, linked: dict[str, int]) -> set[MediaFile]:
+    """Link each whole file into an outbox, whose inodes are in `linked`, and return the others."""
+    store, unusable = str(library.home.media), set()
+    for file in files:
+        if (inode := sealed_inode(store, file)) and inode == linked.get(file.name):
+            continue
+        if not mending.is_usable(library, file):
+            unusable.add(file)
+        elif (inode := (library.home.media / file.name).stat().st_ino) != linked.get(file.name):
+            (folder / file.name).unlink(missing_ok=True)  # A file that has been mended is a new one.
+            (folder / file.name).hardlink_to(library.home.media / file.name)
+            linked[file.name] = inode
+    return unusable
 
 
 def is_dismissed(recording: Recording | None, under_repair: Container[str]) -> bool:

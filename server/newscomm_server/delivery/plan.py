@@ -224,8 +224,8 @@ class _Planner:
         elif has_summary and rule == "if-full" and source.kind != "book":
             choices.append((True, "the whole does not fit"))
         for summary, reason in choices:
-            if self.pick(source, one, reason, summary).size <= self.room:
-                return self.add(source, one, reason, summary=summary)
+            if (pick := self.pick(source, one, reason, summary)).size <= self.room:
+                return self.enter(pick)
         self.plan.no_more[source.id] = f"it does not fit in the box's {self.plan.budget_bytes / 1e6:.0f} MB"
         return None
 
@@ -235,6 +235,9 @@ class _Planner:
         return Pick(source, one, summary, files, latest, why)
 
     def add(self, source: Source, one: Candidate, why: str, *, summary: bool = False) -> Pick:
-        pick = self.plan.picks[one.id] = self.pick(source, one, why, summary)
+        return self.enter(self.pick(source, one, why, summary))
+
+    def enter(self, pick: Pick) -> Pick:
+        self.plan.picks[pick.candidate.id] = pick
         self.room -= pick.size
         return pick

@@ -52,7 +52,12 @@ def in_the_credits(position_s: float, recording: Recording) -> bool:
 
 def in_order(library: Library, source_id: int | None = None) -> dict[int, list[Recording]]:
     """Return each source's recordings: a series in its order, and news newest first."""
-    one_source = "" if source_id is None else f"AND source_id = {source_id:d}"
+    if source_id is None:
+        return library.remember("recordings", lambda: _read_in_order(library, ""))
+    return _read_in_order(library, f"AND source_id = {source_id:d}")
+
+
+def _read_in_order(library: Library, one_source: str) -> dict[int, list[Recording]]:
     by_source = defaultdict(list)
     for recording in library.records(
         Recording,
@@ -61,7 +66,7 @@ def in_order(library: Library, source_id: int | None = None) -> dict[int, list[R
         *COMES_BACK,
     ):
         by_source[recording.source_id].append(recording)
-    return by_source
+    return dict(by_source)
 
 
 def candidates(library: Library, box: str, source_id: int | None = None) -> dict[int, list[Candidate]]:

@@ -19,6 +19,7 @@ MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 RESTORE = "restore a backup with `newscomm server restore FOLDER`"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _OUR_MISTAKES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+Result = TypeVar("Result")
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 # How a column becomes a field, by the field's type.
@@ -35,6 +36,7 @@ class Library:
 
     def __init__(self, home: Home, *, create: bool = False) -> None:
         self.home = home
+        self._remembered: dict[str, tuple[int, Any]] = {}
         if create and not home.database.exists():
             _create(home)
         if not home.database.exists():
@@ -96,6 +98,14 @@ class Library:
         return fault_in(self.db)
 
     # The rest is for this package alone.
+
+    def remember(self, name: str, read: Callable[[], Result]) -> Result:
+        """Read once for each revision what the plan of every box needs. The result must not be changed."""
+        revision = self.revision
+        if self._remembered.get(name, (None,))[0] != revision:
+            self._remembered[name] = revision, read()
+        result: Result = self._remembered[name][1]
+        return result
 
     def run(self, sql: str, *values: object, **named: object) -> sqlite3.Cursor:
         try:

@@ -21,6 +21,15 @@ def seal(path: Path) -> None:
         os.utime(path, (SEAL_S, SEAL_S))
 
 
+def sealed_inode(folder: str, file: MediaFile) -> int | None:
+    """The quick look, which every plan gives every file."""
+    try:
+        status = os.stat(f"{folder}/{file.name}")  # noqa: PTH116 (pathlib triples the time)
+    except OSError:
+        return None
+    return status.st_ino if (status.st_size, status.st_mtime) == (file.size, SEAL_S) else None
+
+
 def is_intact(path: Path, file: MediaFile, *, thorough: bool = False) -> bool:
     """Only a `thorough` look finds what a failing disk has changed by itself."""
     try:

@@ -240,7 +240,8 @@ def finish(library: Library, job: Job) -> None:
 
 def fail(library: Library, job: Job, reason: str) -> None:
     """The subject itself is at fault, so the job waits for it to change."""
-    library.run("UPDATE jobs SET state = 'failed', reason = ? WHERE id = ?", reason, job.id)
+    with library.change():  # A plan may have been counting on it.
+        library.run("UPDATE jobs SET state = 'failed', reason = ? WHERE id = ?", reason, job.id)
 
 
 def postpone(library: Library, job: Job, reason: str, *, at_least_s: float = 0) -> None:
