@@ -6,6 +6,7 @@ from pathlib import Path
 from newscomm_server.settings import FIRST_SETTINGS, Settings
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.settings import load_settings
+from newscomm_shared.toc import INBOX, MEDIA, OUTBOX
 
 
 class Home:
@@ -44,6 +45,11 @@ class Home:
     def make_folders(self) -> None:
         for folder in (self.incoming, self.media, self.drafts, self.boxes):
             folder.mkdir(parents=True, exist_ok=True)
+
+    def make_exchange(self, box: str) -> Path:
+        for part in (INBOX, f"{OUTBOX}/{MEDIA}"):
+            (self.boxes / box / part).mkdir(parents=True, exist_ok=True)
+        return self.boxes / box
 
     def create(self) -> None:
         """Make whatever is missing, and change nothing that exists."""

@@ -4,9 +4,6 @@ import argparse
 import getpass
 
 from newscomm_server.commands.connect import open_library
-from newscomm_server.delivery import boxes
-from newscomm_server.delivery.dispatcher import deliver
-from newscomm_server.delivery.ssh_keys import public_keys
 from newscomm_shared.cli import Subcommands, add_command
 from newscomm_shared.errors import NewsCommError
 
@@ -21,6 +18,10 @@ def add_to(commands: Subcommands) -> None:
 
 def add_box(args: argparse.Namespace) -> None:
     """make the exchange folder of a box, or give a box new keys"""
+    from newscomm_server.delivery import boxes
+    from newscomm_server.delivery.dispatcher import deliver
+    from newscomm_server.delivery.ssh_keys import public_keys
+
     if (args.read_key is None) != (args.write_key is None):
         raise NewsCommError("give both --read-key and --write-key; `newscomm device init` prints them")
     ssh_keys = None if args.read_key is None else public_keys(args.read_key, args.write_key)
@@ -36,6 +37,8 @@ def add_box(args: argparse.Namespace) -> None:
 
 def remove_box(args: argparse.Namespace) -> None:
     """revoke a box's keys and forget its history"""
+    from newscomm_server.delivery import boxes
+
     with open_library(args) as library:
         boxes.remove_box(library, args.name)
     print(f"Box {args.name} is removed, and its keys no longer work.")

@@ -4,14 +4,9 @@ import argparse
 from typing import get_args
 
 from newscomm_server.commands.connect import open_library
-from newscomm_server.delivery import preferences
-from newscomm_server.delivery.dispatcher import deliver
-from newscomm_server.delivery.plan import plan
-from newscomm_server.delivery.status import is_running
 from newscomm_server.library import removal
 from newscomm_server.library.boxes import box_names, favourites_of, find_box
 from newscomm_server.library.database import Library
-from newscomm_server.library.finding import find_recording
 from newscomm_server.library.sources import (
     RepeatRule,
     Source,
@@ -55,12 +50,19 @@ def add_to(commands: Subcommands) -> None:
 
 def _lay_out_all(library: Library) -> None:
     """With many boxes this takes seconds, so it is left to the daemon if there is one."""
+    from newscomm_server.delivery.dispatcher import deliver
+    from newscomm_server.delivery.status import is_running
+
     for name in () if is_running(library) else box_names(library):
         deliver(library, name)
 
 
 def box(args: argparse.Namespace) -> None:
     """show what a box should hold, and change its favourites, budget, bleeps and interests"""
+    from newscomm_server.delivery import preferences
+    from newscomm_server.delivery.dispatcher import deliver
+    from newscomm_server.delivery.plan import plan
+
     with open_library(args) as library:
         name = find_box(library, args.name).name
         favourites = args.favourites and [find_source(library, one).id for one in args.favourites]
@@ -110,6 +112,10 @@ def source(args: argparse.Namespace) -> None:
 
 def send(args: argparse.Namespace) -> None:
     """put a recording on a box, even if it was heard or does not fit"""
+    from newscomm_server.delivery import preferences
+    from newscomm_server.delivery.dispatcher import deliver
+    from newscomm_server.library.finding import find_recording
+
     with open_library(args) as library:
         name, found = (
             find_box(library, args.box).name,
@@ -123,6 +129,8 @@ def send(args: argparse.Namespace) -> None:
 
 def remove(args: argparse.Namespace) -> None:
     """take a recording out of the library and off every box; its original stays"""
+    from newscomm_server.library.finding import find_recording
+
     with open_library(args) as library:
         found = find_recording(library, " ".join(args.what))
         removal.remove(library, found.id, "hand")

@@ -3,7 +3,6 @@
 import argparse
 
 from newscomm_server.commands.connect import open_library
-from newscomm_server.library.notes import audio_of, list_notes
 from newscomm_shared.cli import Subcommands, add_command, print_json
 from newscomm_shared.times import clock
 
@@ -15,6 +14,8 @@ def add_to(commands: Subcommands) -> None:
 
 def notes(args: argparse.Namespace) -> None:
     """list the voice notes from the boxes, newest first"""
+    from newscomm_server.library.notes import audio_of, list_notes
+
     with open_library(args) as library:
         if not ((found := list_notes(library)) or args.json):
             print('No notes yet. On a box with a microphone, press talk and say "take a note".')

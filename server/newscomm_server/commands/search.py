@@ -4,10 +4,6 @@ import argparse
 import sys
 
 from newscomm_server.commands.connect import open_library
-from newscomm_server.library import transcripts
-from newscomm_server.library.finding import find_recording
-from newscomm_server.library.search import search as search_transcripts
-from newscomm_server.words.transcript import speaker_name, webvtt
 from newscomm_shared.cli import Subcommands, add_command, print_json
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import clock
@@ -25,6 +21,9 @@ def add_to(commands: Subcommands) -> None:
 
 def search(args: argparse.Namespace) -> None:
     """find the sentences in which words are said"""
+    from newscomm_server.library import transcripts
+    from newscomm_server.library.search import search as search_transcripts
+
     if not 0 < args.limit <= 100_000:
         raise NewsCommError(f"--limit is {args.limit}; use 1 to 100000")
     wanted = " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in args.words)
@@ -52,6 +51,10 @@ def search(args: argparse.Namespace) -> None:
 
 def transcript(args: argparse.Namespace) -> None:
     """show what is said in a recording, and by whom"""
+    from newscomm_server.library import transcripts
+    from newscomm_server.library.finding import find_recording
+    from newscomm_server.words.transcript import speaker_name, webvtt
+
     with open_library(args) as library:
         recording = find_recording(library, " ".join(args.what))
         if not transcripts.has_transcript(library, recording.id):

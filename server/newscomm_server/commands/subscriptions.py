@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import get_args
 
 from newscomm_server.commands.connect import open_library
-from newscomm_server.feeds import subscriptions
 from newscomm_server.settings import SourceKind
 from newscomm_shared.cli import Subcommands, add_command, print_json
 
@@ -32,6 +31,8 @@ def add_to(commands: Subcommands) -> None:
 
 def add(args: argparse.Namespace) -> None:
     """subscribe to a feed"""
+    from newscomm_server.feeds import subscriptions
+
     address = sys.stdin.readline() if args.address == "-" else args.address
     with open_library(args) as library:
         added = subscriptions.subscribe(library, address, kind=args.kind, name=args.name)
@@ -40,6 +41,8 @@ def add(args: argparse.Namespace) -> None:
 
 def list_(args: argparse.Namespace) -> None:
     """show the subscriptions, and any trouble with them"""
+    from newscomm_server.feeds import subscriptions
+
     with open_library(args) as library:
         found = subscriptions.subscriptions(library)
     for one in found:
@@ -54,12 +57,15 @@ def list_(args: argparse.Namespace) -> None:
 
 def remove(args: argparse.Namespace) -> None:
     """unsubscribe, keeping the recordings"""
+    from newscomm_server.feeds import subscriptions
+
     with open_library(args) as library:
         print(f"Unsubscribed from {subscriptions.unsubscribe(library, args.name)}. Its recordings stay.")
 
 
 def import_(args: argparse.Namespace) -> int:
     """subscribe to every feed in an OPML file"""
+    from newscomm_server.feeds import subscriptions
     from newscomm_server.feeds.markup import read_document
 
     with open_library(args) as library:
@@ -72,6 +78,8 @@ def import_(args: argparse.Namespace) -> int:
 
 def export(args: argparse.Namespace) -> None:
     """write the subscriptions as OPML, with the secrets of private feeds"""
+    from newscomm_server.feeds import subscriptions
+
     with open_library(args) as library:
         content = subscriptions.export_opml(library)
     if args.file:

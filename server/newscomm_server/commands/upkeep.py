@@ -4,8 +4,6 @@ import argparse
 import sys
 
 from newscomm_server.commands.connect import open_library
-from newscomm_server.delivery import checking, mending
-from newscomm_server.delivery.status import is_running
 from newscomm_server.home import Home
 from newscomm_server.library import media
 from newscomm_server.library.database import Library
@@ -28,6 +26,7 @@ def add_to(commands: Subcommands) -> None:
 
 def backup(args: argparse.Namespace) -> None:
     """copy the library, its settings and each box's history to a folder"""
+    from newscomm_server.delivery import mending
     from newscomm_server.library.backup import back_up, copy_media
 
     folder = args.folder.absolute()
@@ -47,6 +46,7 @@ def backup(args: argparse.Namespace) -> None:
 
 def restore(args: argparse.Namespace) -> None:
     """make the home from a backup, whatever state it is in"""
+    from newscomm_server.delivery import checking
     from newscomm_server.delivery.dispatcher import deliver
     from newscomm_server.library.boxes import box_names
     from newscomm_server.library.restore import restore
@@ -64,6 +64,8 @@ def restore(args: argparse.Namespace) -> None:
 
 def check(args: argparse.Namespace) -> None:
     """verify the database and every stored file, and mend what can be mended"""
+    from newscomm_server.delivery import checking
+
     with open_library(args) as library:
         revision = library.revision
         for finding in checking.check(library):
@@ -76,6 +78,7 @@ def check(args: argparse.Namespace) -> None:
 
 def _finish_mending(library: Library, revision: int) -> None:
     from newscomm_server import daemon
+    from newscomm_server.delivery.status import is_running
 
     if is_running(library):
         if media.under_repair(library):

@@ -8,7 +8,6 @@ from datetime import datetime
 
 from newscomm_server.library import speech
 from newscomm_server.library.database import Library
-from newscomm_server.words.pronounce import pronounce
 from newscomm_shared.errors import NewsCommError
 
 log = logging.getLogger(__name__)
@@ -43,6 +42,8 @@ def pronunciations(library: Library, names: Collection[str]) -> dict[str, tuple[
     """Return the ways to say each name. One with nothing to say in it is left out."""
     known = speech.known_pronunciations(library, names)
     if new := [name for name in names if name not in known]:
+        from newscomm_server.words.pronounce import pronounce  # Most plans have no new name.
+
         try:
             speech.save_pronunciations(library, made := pronounce(new))
             known |= made

@@ -5,12 +5,10 @@ import shutil
 from pathlib import Path
 
 from newscomm_server.delivery.ssh_keys import SshKeys, authorize
-from newscomm_server.home import Home
 from newscomm_server.library.boxes import box_names, delete_box, ensure_box
 from newscomm_server.library.database import Library
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
-from newscomm_shared.toc import INBOX, MEDIA, OUTBOX
 
 
 def add_box(library: Library, name: str, ssh_keys: SshKeys | None = None) -> Path:
@@ -22,15 +20,9 @@ def add_box(library: Library, name: str, ssh_keys: SshKeys | None = None) -> Pat
         raise NewsCommError(f"{name!r} cannot name a box; use up to 40 letters, digits, dots, - and _")
     if ssh_keys:
         authorize(library.home, name, ssh_keys)
-    folder = make_exchange(library.home, name)
+    folder = library.home.make_exchange(name)
     ensure_box(library, name)
     return folder
-
-
-def make_exchange(home: Home, name: str) -> Path:
-    for part in (INBOX, f"{OUTBOX}/{MEDIA}"):
-        (home.boxes / name / part).mkdir(parents=True, exist_ok=True)
-    return home.boxes / name
 
 
 def remove_box(library: Library, name: str) -> None:

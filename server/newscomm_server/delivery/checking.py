@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from newscomm_server.delivery import mending, ssh_keys
-from newscomm_server.delivery.boxes import make_exchange
 from newscomm_server.library import media, notes
 from newscomm_server.library.backup import latest_backup
 from newscomm_server.library.boxes import box_names
@@ -25,7 +24,7 @@ def check(library: Library) -> Iterator[str]:
     ssh_keys.refresh(home)
     names = box_names(library)
     for name in names:
-        make_exchange(home, name)
+        home.make_exchange(name)
     for folder in sorted(home.boxes.glob("*/")):
         if folder.name not in names:
             yield f"Box {folder.name} is not in this library; add it again with `newscomm server add-box`."

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from newscomm_server.delivery import mending
 from newscomm_server.delivery.announce import announcement, pronunciations
-from newscomm_server.delivery.boxes import make_exchange
 from newscomm_server.delivery.plan import Pick, plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
@@ -41,7 +40,7 @@ def lay_out(library: Library, name: str) -> None:
     with sole_use(home.boxes):
         if not (box := boxes.box_by_name(library, name)):
             return  # It has just been removed.
-        outbox = make_exchange(home, name) / OUTBOX
+        outbox = home.make_exchange(name) / OUTBOX
         linked = {entry.name: entry.inode() for entry in os.scandir(outbox / MEDIA)}
         toc = _toc(library, box)
         if unusable := _link(library, toc.files, outbox / MEDIA, linked):
