@@ -1,10 +1,12 @@
 """File writes that survive a power cut, and names made from content."""
 
+import errno
 import fcntl
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from newscomm_shared.errors import NewsCommError
@@ -20,6 +22,25 @@ def write_safely(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.new")
     draft.write_bytes(content)
     move_safely(draft, path)
+
+
+def copy_safely(source: Path, path: Path) -> None:
+    """Copy a file with its mode, whole or not at all."""
+    draft = path.with_name(f".{path.name}.new")
+    copy_content(source, draft)
+    with suppress(PermissionError):  # A FAT disk keeps no modes.
+        shutil.copymode(source, draft)
+    move_safely(draft, path)
+
+
+def copy_content(source: Path, draft: Path) -> None:
+    try:
+        shutil.copyfile(source, draft)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):  # Python would name the source.
+            error.filename = draft.parent
+        raise
 
 
 def move_safely(draft: Path, path: Path) -> None:

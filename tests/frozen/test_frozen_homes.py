@@ -1,6 +1,8 @@
 """What each release stored must open whole in this version."""
 
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -49,6 +51,12 @@ def test_what_the_first_release_got_wrong_is_put_right(tmp_path):
         ["tar", "-xf", Path(__file__).parent / "troubled/0.1.0.tar.xz", "-C", tmp_path], check=True
     )
     server = ("--home", tmp_path / "server")
+    with closing(sqlite3.connect(tmp_path / "server/library.db")) as db, db:  # Heard before the preface came.
+        db.execute(
+            """INSERT INTO listenings (box, recording_id, listening, changed)
+            SELECT 'car', recording_id, '{"counter": 1, "verdict": "heard", "position_s": 2}', 0
+            FROM aliases GROUP BY recording_id HAVING count(*) > 1"""
+        )
     newscomm("server", "scan", *server)
     entries = Toc.load(tmp_path / "server/boxes/car/outbox/toc.json").entries
     assert " ".join(entry.title for entry in entries) == "Zebras Apes Moles 01 02 03 01 02"

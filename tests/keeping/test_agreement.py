@@ -1,6 +1,7 @@
 """The box and the server must come to one view."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,8 +12,8 @@ from newscomm_server.library import media
 from newscomm_server.library.database import Library
 from newscomm_shared.repeats import Repeat, heard_in
 from newscomm_shared.structure import Excerpt, Span, Structure
-from newscomm_shared.usage import Listening
-from tests.keeping.family import json_in, succeed
+from newscomm_shared.usage import Listening, Usage
+from tests.keeping.family import json_in, succeed, wav
 
 
 @pytest.mark.parametrize("scans", [True, False])
@@ -119,3 +120,17 @@ def test_a_note_that_came_while_whisper_was_off_is_transcribed_later(family):
     family.home.settings_file.write_text('voice = ""')
     family.scan()
     assert json_in(family.admin("notes", "--json"))[0]["text"] is not None
+
+
+def test_a_box_of_the_first_release_is_not_argued_with_for_ever(family):
+    whole = wav(1, 12)
+    for size in (len(whole) // 3, len(whole)):
+        family.drop("podcasts/Talk/One.wav", whole[:size])
+        recording_id = family.scan()["One"]["id"]
+    heard = Listening(counter=5, position_s=4, verdict="heard")
+    for _ in range(4):
+        Usage(recordings={recording_id: heard}).save(family.home.boxes / "car/inbox/usage.json")
+        family.scan()
+        if amended := family.toc().usage.get(recording_id):  # Such a box takes it for a rewound card.
+            heard = replace(heard, counter=heard.counter + amended.counter)
+    assert heard.counter == 11

@@ -10,7 +10,7 @@ from newscomm_device.home import Home as BoxHome
 from newscomm_device.store.notes import save_note
 from newscomm_device.sync.ssh_keys import public_key
 from newscomm_server.home import Home
-from tests.keeping.family import json_in
+from tests.keeping.family import Family, json_in
 
 
 @pytest.fixture
@@ -170,3 +170,49 @@ def test_old_media_are_swept_within_minutes(family, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: now() + 400)
     family.scan()
     assert len(list(family.home.media.iterdir())) == family.sql("SELECT count(*) FROM media")[0][0]
+
+
+def test_later_recordings_are_saved_from_the_database_that_is_replaced(family, backup):
+    original = family.drop("podcasts/Talk/Later.wav", 2)
+    family.scan()
+    original.unlink()
+    assert "1 recordings that are newer" in family.admin("restore", backup)
+    assert "Later" in family.exchange()
+
+
+def test_a_removal_from_before_the_backup_deletes_no_last_copy(family):
+    original = family.drop("podcasts/Talk/One.wav", 1)
+    family.scan()
+    family.admin("remove", "One")
+    family.admin("backup", family.root / "backup")
+    family.admin("send", "One")
+    family.exchange()
+    family.drive("keep")
+    family.exchange()
+    original.unlink()
+    by_command(family, family.root / "backup")
+    assert family.exchange() == ["One"]
+    family.sync("car", "--adopt")
+    assert list(family.shelf()) == ["One"]
+
+
+def test_settings_are_set_aside_even_with_no_database(family, backup):
+    family.configure("keep_news_days = 99")
+    family.home.database.unlink()
+    by_command(family, backup)
+    assert "99" in (family.home.root / "before-restore-1/server.toml").read_text()
+
+
+def test_another_librarys_home_gets_the_backups_keys_and_not_its_own(family, tmp_path):
+    other = Family(tmp_path / "other")
+    for one, box in ((family, "car"), (other, "van")):
+        read, write = (public_key(one.root / name) for name in ("read", "write"))
+        one.admin("add-box", box, "--read-key", read, "--write-key", write)
+    family.admin("backup", family.root / "backup")
+    by_command(other, family.root / "backup")
+    assert [line.rpartition(":")[2] for line in other.home.authorized_keys.read_text().split("\n")] == [
+        "car",
+        "car",
+        "",
+    ]
+    other.admin("remove-box", "van")

@@ -171,3 +171,24 @@ def test_the_daemon_outlasts_a_disk_that_takes_no_writes(family):
         process.rlimit(resource.RLIMIT_FSIZE, unlimited)
         eventually(lambda: daemon.poll() is not None or family.toc().entries)
         assert daemon.poll() is None
+
+
+def test_good_audio_outlasts_its_structure_and_lost_audio_fails_the_check(family, site):
+    site.pages["/feed"] = rss(item(1))
+    family.admin("feed", "add", f"{site.root}/feed")
+    family.scan()
+    del site.pages["/1.wav"]
+    lose(family.stored("Episode 1", "structure"))
+    family.admin("check")
+    assert [entry.title for entry in family.toc().entries] == ["Episode 1"]
+    lose(family.stored("Episode 1"))
+    code, text = family.attempt("check")
+    assert code == 1 and "Show: Episode 1" in text
+
+
+def test_a_later_backup_mends_an_earlier_one(family):
+    family.drop("podcasts/Talk/One.wav", 1)
+    family.scan()
+    family.admin("backup", family.root / "backup")
+    rot(family.root / "backup/media" / family.stored("One").name)
+    assert "1 media files were new" in family.admin("backup", family.root / "backup")

@@ -140,3 +140,27 @@ def test_a_better_analysis_reaches_the_box_with_no_new_audio(family, monkeypatch
     assert family.shelf()["One"]["position_s"] == place
     assert family.drive("coarse-forward")["position_s"] == 6
     assert family.sql("SELECT stage FROM jobs WHERE version < 2") == [("take",)]
+
+
+@pytest.mark.parametrize("target", ["radio/World", "radio/New", "podcasts/Other"])
+def test_moving_a_folders_last_file_merges_no_sources(family, target):
+    first, last = (family.drop(f"podcasts/Talk/{name}.wav", seed) for seed, name in enumerate("ab", 1))
+    family.scan()
+    family.drop("radio/World/Noon.wav", 3)
+    family.drop("podcasts/Other/c.wav", 4)
+    family.scan()
+    family.drop(f"{target}/b.wav", last.read_bytes())
+    shutil.rmtree(first.parent)
+    assert family.scan()["a"]["source"] == "Talk"
+
+
+def test_a_download_that_begins_again_and_stalls_keeps_the_place(family):
+    whole = wav(1, 24)
+    family.drop("podcasts/Talk/One.wav", whole[: len(whole) // 2])
+    family.exchange()
+    family.drive("wait:8")
+    for share in (0.2, 0.3, 1):
+        family.drop("podcasts/Talk/One.wav", whole[: round(len(whole) * share)])
+        assert family.exchange() == ["One"]
+        assert family.shelf()["One"]["position_s"] == pytest.approx(8, abs=0.2)
+    assert family.shelf()["One"]["duration_s"] == 24

@@ -163,8 +163,9 @@ class _Exchange:
         if not adopt:
             return as_meant_for(self.card, self.shelf, toc)
         # The old library's recordings go, though the new one knows nothing of them.
+        dismissed = None if is_foreign(self.shelf, toc) else toc.dismissed
         self.shelf = replace(self.shelf, library=toc.library, generation=0)
-        return replace(toc, dismissed=None, contested=False)
+        return replace(toc, dismissed=dismissed, contested=False)
 
     def fetch_recordings(self, toc: Toc) -> None:
         # A cut-off sync can leave whole files that the shelf does not list yet.

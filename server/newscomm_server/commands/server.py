@@ -88,6 +88,8 @@ def status(args: argparse.Namespace) -> None:
     if args.json:
         return print_json(**asdict(now) | {"work": [job._asdict() for job in now.work]})
     print(f"Server: {'running' if now.running else 'not running; start it with `newscomm server run`'}")
+    if now.disk_full:
+        print("  Problem: its disk is full, so nothing new comes in; make room")
     print(f"Library: {now.recordings} recordings, {now.stored_bytes / 1e9:.2f} of {limit_gb:g} GB")
     print(f"Queue: {now.waiting} waiting, {now.failed} failed")
     for job in now.work:

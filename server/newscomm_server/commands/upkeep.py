@@ -5,7 +5,7 @@ import sys
 
 from newscomm_server.commands.connect import open_library
 from newscomm_server.home import Home
-from newscomm_server.library import media
+from newscomm_server.library import media, notes
 from newscomm_server.library.database import Library
 from newscomm_shared.cli import Subcommands, add_command
 from newscomm_shared.errors import NewsCommError
@@ -37,6 +37,7 @@ def backup(args: argparse.Namespace) -> None:
         lacking = sorted(
             {name for file in copied.left_out - mended for name in media.names_of(library, file)}
         )
+        lacking += [f"the voice note {name}" for name in notes.damaged_files(library)]
     print(f"Backed up to {args.folder}; {count} media files were new. Originals are not included.")
     for name in lacking[:MOST_NAMED]:
         print(f"Left out, as it is damaged or missing: {name}", file=sys.stderr)
@@ -51,10 +52,12 @@ def restore(args: argparse.Namespace) -> None:
     from newscomm_server.library.boxes import box_names
     from newscomm_server.library.restore import restore
 
-    set_aside = restore(Home(args.home), args.folder.absolute())
+    set_aside, salvaged = restore(Home(args.home), args.folder.absolute())
     print(f"Restored {args.home} from {args.folder}.")
     if set_aside:
         print(f"The database and settings that were there are in {set_aside}.")
+    if salvaged:
+        print(f"{salvaged} recordings that are newer than the backup were saved from it.")
     with open_library(args) as library:
         print(*checking.check(library), sep="\n")
         for name in box_names(library):

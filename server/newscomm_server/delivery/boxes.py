@@ -27,7 +27,8 @@ def add_box(library: Library, name: str, ssh_keys: SshKeys | None = None) -> Pat
 
 def remove_box(library: Library, name: str) -> None:
     """Revoke a box's keys, and forget its history and its exchange folder."""
-    if name not in (names := box_names(library)):
+    strays = {folder.name for folder in library.home.boxes.glob("*/")}  # As after a restore.
+    if name not in (names := box_names(library)) and name not in strays:
         raise NewsCommError(f"there is no box {name!r}; the boxes are: {', '.join(names) or 'none'}")
     authorize(library.home, name, None)
     with sole_use(library.home.boxes):  # Not while it is being laid out.

@@ -11,6 +11,7 @@ from newscomm_server.library.boxes import box_names
 from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import is_intact
 from newscomm_server.library.recordings import recording_by_id
+from newscomm_server.library.removal import REASONS, failed_to_return
 from newscomm_shared.errors import NewsCommError
 
 
@@ -27,7 +28,13 @@ def check(library: Library) -> Iterator[str]:
         home.make_exchange(name)
     for folder in sorted(home.boxes.glob("*/")):
         if folder.name not in names:
-            yield f"Box {folder.name} is not in this library; add it again with `newscomm server add-box`."
+            yield f"Box {folder.name} is not in this library; run `server add-box` or `remove-box` for it."
+    for name in (
+        sorted(ssh_keys.boxes_with_keys(backup) & set(names) - ssh_keys.boxes_with_keys(home))
+        if backup
+        else ()
+    ):
+        yield f"Box {name} has ssh keys in the backup but none here; `newscomm server add-box` gives it keys."
 
     files = media.stored_files(library)
     damaged = [file for file in files if not is_intact(home.media / file.name, file, thorough=True)]
@@ -40,7 +47,7 @@ def check(library: Library) -> Iterator[str]:
     yield f"Checked {len(files)} media files; {found if damaged else 'all are whole'}."
     if strays := media.unknown_paths(library):
         megabytes = sum(path.stat().st_size for path in strays) / 1e6
-        yield f"{len(strays)} files ({megabytes:.0f} MB) in {home.media} are not this library's; they stay."
+        yield f"{len(strays)} files ({megabytes:.0f} MB) in {home.media} are not in the database; they stay."
 
     if backup:
         notes.copy_notes(backup, home, only=notes.damaged_files(library))
@@ -52,9 +59,10 @@ def check(library: Library) -> Iterator[str]:
 
 def losses(library: Library) -> list[str]:
     """Return what could not be mended."""
+    causes = media.under_repair(library) | dict.fromkeys(failed_to_return(library), REASONS["gone"])
     lost = [
         f"{recording.source}: {recording.title}: {cause}"
-        for recording_id, cause in media.under_repair(library).items()
+        for recording_id, cause in causes.items()
         if cause and (recording := recording_by_id(library, recording_id))
     ]
     return lost + [f"the voice note {name} is damaged or missing" for name in notes.damaged_files(library)]

@@ -58,7 +58,7 @@ def _read_usage(library: Library, box: str, path: Path) -> None:
         raise FormatError(f"{path} counts further than a box could")
     with library.transaction():
         if boxes.box_by_name(library, box):  # It may have been removed this moment.
-            history.merge_in(library, box, usage.recordings)
+            history.merge_in(library, box, usage.recordings, obeys=bool(usage.card))
             boxes.save_sync(library, box, usage, min(written, time.time()))
     if (suspects := usage.arrived_damaged[:MOST_SUSPECTS]) and (toc := published_toc(library, box)):
         for file in (file for file in toc.files if file.name in suspects):

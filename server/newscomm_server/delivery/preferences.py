@@ -7,6 +7,7 @@ from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.library import boxes, history
 from newscomm_server.library.candidates import in_the_credits
 from newscomm_server.library.database import Library
+from newscomm_server.library.media import under_repair
 from newscomm_server.library.recordings import Recording
 from newscomm_server.words.matching import parse_words
 from newscomm_shared.errors import NewsCommError
@@ -54,6 +55,9 @@ def send(library: Library, box: str, recording: Recording) -> None:
             raise NewsCommError(
                 f"{recording.title!r} was removed, and its original is gone; drop it in, then send it again"
             )
+        cause = under_repair(library).get(recording.id)
+        if cause and recording.id not in boxes.find_box(library, box).holding:
+            raise NewsCommError(f"{recording.title!r} cannot be sent: {cause}")
         boxes.add_send(library, box, recording.id)
         for was in history.listenings(library, box, [recording.id]).values():
             if was.verdict != "none" or in_the_credits(was.position_s, recording):

@@ -75,6 +75,10 @@ def refresh(home: Home) -> None:
             _save(home, wanted)
 
 
+def boxes_with_keys(home: Home) -> set[str]:
+    return {ours["box"] for line in _load(home) if (ours := _OUR_LINE.fullmatch(line))}
+
+
 def _load(home: Home) -> list[str]:
     """Other people's lines must come through byte for byte, whatever their encoding."""
     content = home.authorized_keys.read_bytes() if home.authorized_keys.exists() else b""

@@ -8,7 +8,7 @@ from statistics import median
 from newscomm_server.feeds.subscriptions import troubles
 from newscomm_server.library import listing
 from newscomm_server.library.boxes import Box, all_boxes
-from newscomm_server.library.database import Library
+from newscomm_server.library.database import Library, is_full
 from newscomm_server.library.media import stored_bytes
 from newscomm_server.library.recordings import count_playable
 from newscomm_server.library.sources import all_sources, latest_dates
@@ -40,6 +40,7 @@ class BoxStatus:
 @dataclass(frozen=True)
 class Status:
     running: bool
+    disk_full: bool
     recordings: int
     stored_bytes: int
     waiting: int
@@ -52,6 +53,7 @@ class Status:
 def status(library: Library) -> Status:
     return Status(
         running=is_running(library),
+        disk_full=is_full(library.home.root),
         recordings=count_playable(library),
         stored_bytes=stored_bytes(library),
         waiting=listing.count_waiting(library, time.time() + library.home.settings.settle_s),

@@ -7,7 +7,7 @@ from newscomm_server.delivery.outbox import is_dismissed
 from newscomm_server.folders.layout import walk, watch_folders
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.candidates import candidates
-from newscomm_server.library.database import Library
+from newscomm_server.library.database import Library, is_full
 from newscomm_server.library.finding import matching_recordings
 from newscomm_server.library.listing import Listed, list_episodes, list_files
 from newscomm_server.library.media import under_repair
@@ -108,5 +108,6 @@ def _why_unknown(library: Library, wanted: str) -> str:
                 return (
                     f"{wanted!r} is ignored, because its name or folder marks it as unfinished or not audio."
                 )
-            return f"{wanted!r} has not been seen yet; is `newscomm server run` running?"
+            cause = "the disk is full." if is_full(library.home.root) else "is `newscomm server run` running?"
+            return f"{wanted!r} has not been seen yet; {cause}"
     return f"{wanted!r} is not in a watch folder; copy it into {library.home.incoming}."

@@ -59,6 +59,11 @@ class WatchFolder(NamedTuple):
             kind = KINDS[folders.pop(0).lower()]
         return kind or "podcast", folders
 
+    def has_lost_folder_of(self, path: Path) -> bool:
+        """Whether a file was in a source's folder here, and that is gone."""
+        depth = len(self._place_of(path)[1]) if path.is_relative_to(self.path) else 0
+        return depth > 0 and not path.parents[depth - 1].exists()
+
     def name_key_of(self, path: Path) -> str:
         """Return what orders a file within its source, wherever that source lies."""
         return natural_key(Path(*self._place_of(path)[1][1:], path.name))

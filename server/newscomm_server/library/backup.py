@@ -1,7 +1,6 @@
 """Copy the library, while the server runs, into a folder that is itself a server's home."""
 
 import os
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -13,7 +12,7 @@ from newscomm_server.library.database import Library, explained, fault_in
 from newscomm_server.library.integrity import copy_if_intact, is_intact
 from newscomm_server.library.media import stored_files
 from newscomm_shared.errors import NewsCommError
-from newscomm_shared.files import flush, move_safely, sole_use, write_safely
+from newscomm_shared.files import copy_safely, flush, move_safely, sole_use, write_safely
 from newscomm_shared.toc import MediaFile
 
 LABEL = "BACKUP"
@@ -51,7 +50,7 @@ def back_up(library: Library, folder: Path) -> Copied:
             (copy.notes / name).unlink(missing_ok=True)
         copy_settings(home, copy)
         if home.authorized_keys.exists():
-            _copy_privately(home.authorized_keys, copy.authorized_keys)
+            copy_safely(home.authorized_keys, copy.authorized_keys)
         for journal in copy.journals:
             journal.write_bytes(b"")  # Copied over a crashed home, these blank out its stale ones.
         move_safely(draft, copy.database)
@@ -81,8 +80,8 @@ def snapshot(database: Path, draft: Path) -> str | None:
     return fault
 
 
-def copy_media(files: set[MediaFile], source: Home, target: Home, *, thorough: bool = False) -> Copied:
-    lacking = {file for file in files if not is_intact(target.media / file.name, file, thorough=thorough)}
+def copy_media(files: set[MediaFile], source: Home, target: Home) -> Copied:
+    lacking = {file for file in files if not is_intact(target.media / file.name, file, thorough=True)}
     left_out = {file for file in lacking if not copy_if_intact(file, source.media, target.media)}
     flush(target.media)
     return Copied(len(lacking) - len(left_out), left_out)
@@ -93,7 +92,8 @@ def copy_settings(source: Home, target: Home) -> None:
     password = Path(os.path.normpath(source.root / (source.settings.console.password_file or "")))
     for path in (source.settings_file, password):
         if path.is_file() and path.is_relative_to(source.root):
-            _copy_privately(path, target.root / path.relative_to(source.root))
+            (copy := target.root / path.relative_to(source.root)).parent.mkdir(parents=True, exist_ok=True)
+            copy_safely(path, copy)
 
 
 def remember(library: Library, folder: Path) -> None:
@@ -103,9 +103,3 @@ def remember(library: Library, folder: Path) -> None:
 def latest_backup(library: Library) -> Home | None:
     folder = library.value("SELECT backup FROM library")
     return Home(Path(os.fsdecode(folder))) if folder else None
-
-
-def _copy_privately(path: Path, to: Path) -> None:
-    to.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(path, draft := to.with_name(f".{to.name}.new"))
-    move_safely(draft, to)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +18,7 @@ from newscomm_shared.files import move_safely, sole_use
 
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 RESTORE = "restore a backup with `newscomm server restore FOLDER`"
+LEAST_FREE_BYTES = 2_000_000
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _OUR_MISTAKES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 Result = TypeVar("Result")
@@ -146,7 +148,12 @@ def explained(database: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if (code := getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF) in _OUR_MISTAKES:
             raise
-        raise NewsCommError(f"{database}: {error}{f'; {RESTORE}' * (code in _DAMAGE)}") from None
+        advice = f"; {RESTORE}" if code in _DAMAGE else "; make room on its disk" * is_full(database.parent)
+        raise NewsCommError(f"{database}: {error}{advice}") from None
+
+
+def is_full(folder: Path) -> bool:
+    return folder.exists() and shutil.disk_usage(folder).free < LEAST_FREE_BYTES
 
 
 def fault_in(db: sqlite3.Connection) -> str | None:

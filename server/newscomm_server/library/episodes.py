@@ -24,6 +24,9 @@ class StoredEpisode(NamedTuple):
     wanted: bool = False
     validator: str | None = None  # Of the part downloaded so far.
 
+    def chapters_within(self, duration_s: float) -> tuple[Chapter, ...]:
+        return tuple(sorted(Chapter(*one) for one in dict(self.chapters).items() if 0 <= one[0] < duration_s))
+
 
 _EPISODES = f"SELECT {columns(StoredEpisode)} FROM episodes"
 

@@ -33,11 +33,14 @@ def save_listening(library: Library, box: str, entry_id: str, listening: Listeni
     )
 
 
-def merge_in(library: Library, box: str, reported: Mapping[str, Listening]) -> None:
+def merge_in(library: Library, box: str, reported: Mapping[str, Listening], *, obeys: bool = True) -> None:
+    """A box of the first release may overrule an amendment, and would do so again each time it was made."""
     known = listenings(library, box, reported)
     for entry_id, listening in merge_listenings(known, reported).items():
-        if listening != known.get(entry_id):
-            save_listening(library, box, entry_id, _unless_a_fragment(library, entry_id, listening))
+        if listening != (was := known.get(entry_id)):
+            if obeys or not (was and was.amended):
+                listening = _unless_a_fragment(library, entry_id, listening)
+            save_listening(library, box, entry_id, listening)
 
 
 def highest_counter(library: Library, box: str) -> int:

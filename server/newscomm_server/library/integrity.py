@@ -6,11 +6,10 @@ look hashes it again, and other looks cost one `stat`.
 
 import errno
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from newscomm_shared.files import flush, sha256_of
+from newscomm_shared.files import copy_content, flush, sha256_of
 from newscomm_shared.toc import MediaFile
 
 SEAL_S = 946_684_800
@@ -54,7 +53,7 @@ def copy_if_intact(file: MediaFile, source: Path, target: Path) -> bool:
         return False
     draft = target / f".{file.name}.{os.getpid()}"
     try:
-        shutil.copyfile(source / file.name, draft)
+        copy_content(source / file.name, draft)
         seal(draft)
         flush(draft)
         draft.replace(target / file.name)

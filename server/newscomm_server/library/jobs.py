@@ -63,6 +63,7 @@ class Job(NamedTuple):
     stage: Stage
     subject: str
     attempts: int = 1
+    due: float = 0.0
 
 
 class Running(NamedTuple):

@@ -1,6 +1,5 @@
 """Voice notes from the boxes. They are kept until the admin deletes them."""
 
-import shutil
 import time
 from base64 import b64encode
 from collections.abc import Collection
@@ -14,7 +13,7 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.media import summary_files
 from newscomm_shared.errors import FormatError
-from newscomm_shared.files import move_safely
+from newscomm_shared.files import copy_safely
 from newscomm_shared.notes import id_of
 from newscomm_shared.structure import Structure
 from newscomm_shared.toc import is_summary, recording_id_of
@@ -121,12 +120,15 @@ def unknown_paths(library: Library) -> list[Path]:
 
 
 def copy_notes(source: Home, target: Home, only: Collection[str] | None = None) -> None:
-    """Copy those that the target lacks. A damaged one never replaces a good one."""
+    """Copy the whole ones that the target lacks."""
     for path in source.notes.glob("*.flac"):
-        if (only is None or path.name in only) and not _is_whole(target.notes / path.name):
+        if (
+            (only is None or path.name in only)
+            and not _is_whole(target.notes / path.name)
+            and _is_whole(path)
+        ):
             target.notes.mkdir(exist_ok=True)
-            shutil.copyfile(path, draft := target.notes / ".copy")
-            move_safely(draft, target.notes / path.name)
+            copy_safely(path, target.notes / path.name)
 
 
 def _is_whole(path: Path) -> bool:

@@ -17,7 +17,7 @@ class Original(NamedTuple):
     stamp: str
     present: bool
     recording_id: str | None
-    checksums: str | None  # They recognise a longer version of the same file.
+    checksums: str | None  # They recognise a longer version of it. None if it has only part of its recording.
 
 
 class Seen(NamedTuple):
@@ -105,7 +105,7 @@ def set_vanished(library: Library, file_id: int) -> None:
         library.run("UPDATE files SET present = 0, stamp = '' WHERE id = ?", file_id)
 
 
-def link(library: Library, file_id: int, recording_id: str, checksums: str) -> None:
+def link(library: Library, file_id: int, recording_id: str, checksums: str | None) -> None:
     with library.change():
         query = "UPDATE files SET recording_id = ?, opening = ? WHERE id = ?"
         library.run(query, recording_id, checksums, file_id)

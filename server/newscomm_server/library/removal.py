@@ -5,10 +5,12 @@ import time
 from newscomm_server.library import landmarks, media
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import OF_RECORDING
+from newscomm_server.library.recordings import REMOVED
 from newscomm_shared.toc import SUMMARY
 
 REASONS = {
     "hand": "you removed it",
+    "earlier": "you had removed it when the backup was made",
     "half": "it was a half-copy of another recording",
     "old": "it was an old bulletin, and was cleared away",
     "heard": "every box had finished with it, and it was cleared away",
@@ -57,7 +59,8 @@ def sure_to_return(library: Library) -> set[str]:
     return set(
         library.column(
             """SELECT recording_id FROM files f
-            JOIN jobs ON stage = 'take' AND subject = CAST(f.id AS TEXT) WHERE present AND state = 'done'
+            JOIN jobs ON stage = 'take' AND subject = CAST(f.id AS TEXT)
+            WHERE present AND state = 'done' AND opening NOT NULL
             UNION SELECT recording_id FROM episodes
             JOIN jobs ON stage = 'poll' AND subject = CAST(feed_id AS TEXT)
             WHERE listed AND address != '' AND reason IS NULL"""
@@ -77,3 +80,12 @@ def sweep(library: Library) -> None:
             for folder in (library.home.media, library.home.damaged):
                 (folder / name).unlink(missing_ok=True)
         library.run(f"DELETE FROM loose WHERE {is_due}", now)
+
+
+def failed_to_return(library: Library) -> list[str]:
+    """Return the recordings that are being prepared again, to no avail so far."""
+    return library.column(
+        f"""SELECT id FROM recordings r WHERE removed = 'returning' AND ({REMOVED} = 'gone' OR id IN (
+            SELECT recording_id FROM episodes e
+            JOIN jobs ON stage = 'download' AND subject = CAST(e.id AS TEXT) WHERE reason NOT NULL))"""
+    )

@@ -114,25 +114,25 @@ def set_source(
         put_in_order(library, source_id)
 
 
-def follow_rename(library: Library, old: Source, new: Source) -> int:
-    """A recording has moved from one folder to another. Return the id of the source that it now belongs to.
+def follow_rename(library: Library, old: Source, new: Source, noticed: float) -> int:
+    """One folder has gone, and a recording of it is in another. Return the source that it now belongs to.
 
-    If the old folder is gone and the new one has no history, the old source has only been renamed.
+    If that folder had nothing before it was `noticed`, the old source has only been renamed.
     """
+    stays_put = old.origin.partition("/")[0] == new.origin.partition("/")[0]  # Then a chosen kind stands.
     is_renamed = library.value(
         """SELECT NOT EXISTS (SELECT 1 FROM files WHERE source_id = :old AND present)
         AND NOT EXISTS (SELECT 1 FROM favourites WHERE source_id = :new)
-        AND NOT EXISTS (SELECT 1 FROM recordings r WHERE source_id = :new AND (:new < :old OR EXISTS (
-            SELECT 1 FROM boxes JOIN listenings ON box = name AND recording_id = r.id)))""",
+        AND NOT EXISTS (SELECT 1 FROM recordings WHERE source_id = :new AND added < :noticed)""",
         old=old.id,
         new=new.id,
+        noticed=noticed,
     )
-    if not is_renamed or new != Source(*new[:4]):
+    if not (is_renamed and new == Source(*new[:4]) and (stays_put or old.name == new.name)):
         return new.id
     for table in ("recordings", "files"):
         library.run(f"UPDATE {table} SET source_id = ? WHERE source_id = ?", old.id, new.id)
     library.run("DELETE FROM sources WHERE id = ?", new.id)
-    stays_put = old.origin.partition("/")[0] == new.origin.partition("/")[0]  # Then a chosen kind stands.
     renamed = {"origin": new.origin, "name": new.name, "kind": None if stays_put else new.kind}
     library.update("sources", "id", old.id, renamed)
     return old.id

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from newscomm_server.analysis.prepare import prepare
-from newscomm_server.library import jobs, media, recordings, repeats, transcripts
+from newscomm_server.library import arrivals, media, recordings, repeats
 from newscomm_server.library.database import Library
-from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.recordings import Description
 from newscomm_server.stages.workers.task import Task
 from newscomm_shared.times import clock
@@ -56,10 +55,6 @@ def admit(
         media.attach(library, recording_id, made)
         media.drop_summary(library, recording_id)
         repeats.forget(library, recording_id)
-        jobs.cancel(library, Stage.MEND, recording_id)
-        jobs.record_done(library, Stage.ANALYZE, recording_id)
-        for stage in (Stage.FINGERPRINT, Stage.SUMMARIZE):
-            jobs.enqueue(library, stage, recording_id, Priority.EXTRAS, rank=prepared.duration_s)
-        transcripts.ask_for(library, recording_id, prepared.duration_s)
+        arrivals.queue_extras(library, recording_id, prepared.duration_s)
     log.info("Ready: %s (%s)", description.title, clock(prepared.duration_s))
     return recording_id

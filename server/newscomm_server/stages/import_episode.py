@@ -30,7 +30,7 @@ def work(task: Task) -> None:
         recording_id = episode.recording_id or recordings.known_as(library, alias)
         if episode.recording_id or not recording_id:
             prepared = prepare_in_scratch(task, path)
-            _add_chapters(task, prepared, dict(episode.chapters))
+            _add_chapters(task, prepared, episode.chapters_within(prepared.duration_s))
     except AudioError as error:
         path.unlink(missing_ok=True)
         raise Refused(str(error)) from None
@@ -64,10 +64,9 @@ def _admit(task: Task, episode: StoredEpisode, prepared: Prepared, alias: str) -
     )
 
 
-def _add_chapters(task: Task, prepared: Prepared, titles: dict[float, str]) -> None:
+def _add_chapters(task: Task, prepared: Prepared, chapters: tuple[Chapter, ...]) -> None:
     """Grade the jumps again by the feed's chapters. The file's own win, since adverts shift the feed's."""
     structure = Structure.load(prepared.outline)
-    chapters = tuple(sorted(Chapter(*one) for one in titles.items() if 0 <= one[0] < prepared.duration_s))
     if structure.chapters or not chapters:
         return
     with blank_tape(frames.RATE) as tape:

@@ -15,6 +15,7 @@ from newscomm_server.folders.layout import PATIENCE_S, WatchFolder, stamp_of, wa
 from newscomm_server.folders.notice import import_again
 from newscomm_server.library import history, jobs, media, originals, recordings, removal
 from newscomm_server.library.database import Library
+from newscomm_server.library.history import SLACK_S
 from newscomm_server.library.originals import Original
 from newscomm_server.library.recordings import Description, Recording, recording_by_id
 from newscomm_server.library.sources import follow_rename, source_by_id
@@ -96,15 +97,17 @@ def _import(task: Task, folder: WatchFolder, file: Original) -> None:
         known = recording_by_id(library, recordings.known_as(library, alias))
         if known and known.removed not in WANTED_BACK:
             if _is_settled(task, file):
-                _settle_in(library, folder, file, known, description, checksums, grew)
+                _settle_in(task, folder, file, known, description, checksums, grew)
                 jobs.finish(library, task.job)
             return
 
     prepared = prepare_in_scratch(task, path)
-    revised = (
-        known or grew or (before if file.kind == "book" and _has_sound_of(task, prepared, before) else None)
-    )
+    is_same = grew or (file.kind != "news" and not known and _has_sound_of(task, prepared, before))
+    revised = known or (before if is_same else None)
     if not _is_settled(task, file):
+        return
+    if revised and not (known or revised.removed) and prepared.duration_s < revised.duration_s - SLACK_S:
+        originals.link(library, file.id, revised.id, None)  # A copy that has begun again, and stalled.
         return
     with library.change():
         # A file written over another is the later of the two, whatever its mtime says.
@@ -113,13 +116,13 @@ def _import(task: Task, folder: WatchFolder, file: Original) -> None:
         recording_id = admit(
             library, prepared, description, alias=alias, published=published, revises=revises
         )
-        if revised and not known and prepared.duration_s > revised.duration_s + history.SLACK_S:
+        if revised and not known and prepared.duration_s > revised.duration_s + SLACK_S:
             history.go_on_from_fragment(library, recording_id, revised.duration_s)
         _link(library, file, recording_id, checksums, grew)
 
 
 def _settle_in(
-    library: Library,
+    task: Task,
     folder: WatchFolder,
     file: Original,
     known: Recording,
@@ -128,15 +131,17 @@ def _settle_in(
     grew: Recording | None,
 ) -> None:
     """A copy leaves a known recording where it is. A move or a retag brings it along."""
+    library = task.library
     others = [one for one in originals.originals_of(library, known.id) if one.id != file.id]
     # The first original in its source's folder describes it; failing that, the first of all.
     present = [file, *(one for one in others if one.present)]
     if file is min(present, key=lambda one: (one.source_id != known.source_id, one.id)):
         old, new = source_by_id(library, known.source_id), source_by_id(library, file.source_id)
-        # Elsewhere, the old folder may only be on a share that is away.
-        moved_here = any(not other.present and other.path.is_relative_to(folder.path) for other in others)
-        if old and new and old != new and (moved_here or file.recording_id == known.id):
-            description = replace(description, source_id=follow_rename(library, old, new))
+        nearby = [one.path for one in others if one.path.is_relative_to(folder.path)]  # A share may be away.
+        is_rekinded = old and new and old.name == new.name and len(nearby) == len(others)
+        if old and new and old != new and (is_rekinded or any(map(folder.has_lost_folder_of, nearby))):
+            noticed = task.job.due - library.home.settings.settle_s
+            description = replace(description, source_id=follow_rename(library, old, new, noticed))
         recordings.describe(library, known.id, description)
     _link(library, file, known.id, checksums, grew)
     jobs.retry_for(library, known.id)  # It may be waiting for an original to be mended from.
@@ -159,9 +164,10 @@ def _link(
 
 
 def _has_sound_of(task: Task, prepared: Prepared, old: Recording | None) -> bool:
-    """Whether new audio is another encoding of the old, so that places in the one hold in the other."""
+    """Whether the longer of two begins with the other, so that places in the one hold in both."""
     audio = media.files_of(task.library, old.id).get("audio") if old else None
-    if not (old and audio and is_usable(task.library, audio)) or prepared.duration_s < old.duration_s - 1:
+    if not (audio and is_usable(task.library, audio)):
         return False
     paths = prepared.audio, task.library.home.media / audio.name
-    return begins_with(*(levels_of_file(path, lambda _: task.report(1)) for path in paths))
+    part, whole = sorted((levels_of_file(path, lambda _: task.report(1)) for path in paths), key=len)
+    return begins_with(whole, part)

@@ -1,12 +1,19 @@
-"""Mend a recording's audio or structure: from the backup, else from its original or its feed."""
+"""Mend a recording from the backup. Else its audio is made again, or its structure found again."""
 
+from contextlib import suppress
+
+from newscomm_server.audio.decode import AudioError, read_chapters
 from newscomm_server.delivery.mending import mend_from
 from newscomm_server.delivery.recovery import bring_back
-from newscomm_server.library import jobs, media, removal
+from newscomm_server.library import episodes, jobs, media, originals, removal
 from newscomm_server.library.backup import latest_backup
+from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import is_intact
+from newscomm_server.library.recordings import recording_by_id
+from newscomm_server.stages.analyze import analyze_again
 from newscomm_server.stages.workers.task import Task
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.structure import Chapter
 
 
 def work(task: Task) -> None:
@@ -18,17 +25,25 @@ def work(task: Task) -> None:
         and not is_intact(library.home.media / file.name, file)
         and not (backup and mend_from(library, file, [backup.media]))
     }
-    with library.transaction():
-        if damaged and recording_id in removal.sure_to_return(library):
+    if "audio" in damaged:
+        with library.transaction():
+            if recording_id not in removal.sure_to_return(library):
+                raise NewsCommError("its audio is damaged or missing, and no original, feed or backup has it")
             removal.remove(library, recording_id, "returning")
             bring_back(library, recording_id)
-            return
-    if "audio" in damaged:
-        raise NewsCommError("its audio is damaged or missing, and no original, feed or backup has it")
+        return
     if damaged:
-        from newscomm_server.stages.analyze import analyze_again
-
-        analyze_again(task, chapters=())
+        analyze_again(task, _chapters_of(library, recording_id))
     with library.change():
         jobs.retry_for(library, recording_id)
         jobs.forget(library, task.job)
+
+
+def _chapters_of(library: Library, recording_id: str) -> tuple[Chapter, ...]:
+    """The stored audio has none, so they come from wherever it did."""
+    duration_s = recording.duration_s if (recording := recording_by_id(library, recording_id)) else 0
+    for file in originals.present_originals(library, recording_id):
+        with suppress(AudioError, OSError):
+            return read_chapters(file.path, duration_s)
+    episode = episodes.offering(library, recording_id)
+    return episode.chapters_within(duration_s) if episode else ()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
+from newscomm_server.library.history import parse_listening, save_listening
 from newscomm_server.library.recordings import put_in_order
 from newscomm_server.titles import natural_key
 
@@ -43,8 +44,20 @@ def migrate(library: Library) -> None:
         WHERE id = ?1 AND source_id IN (SELECT id FROM sources WHERE origin NOT LIKE 'feed/%')""",
         names.items(),
     )
+    _unhear_replaced_parts(library)
     for (source_id,) in db.execute("SELECT id FROM sources").fetchall():
         put_in_order(library, source_id)
+
+
+def _unhear_replaced_parts(library: Library) -> None:
+    """A part's fingerprint was queued when its audio came. An earlier verdict is not its own."""
+    for box, recording_id, stored in library.rows(
+        """SELECT box, recording_id, listening FROM listenings
+        JOIN jobs ON stage = 'fingerprint' AND subject = recording_id
+        WHERE verdict != 'none' AND changed < due AND recording_id IN (SELECT recording_id FROM stale)"""
+    ):
+        afresh = parse_listening(stored).amending(verdict="none", position_s=0.0)
+        save_listening(library, box, recording_id, afresh)
 
 
 def _places_of_incoming(home: Home, paths: list[Path]) -> set[Path]:

@@ -40,4 +40,3 @@ WHERE rowid NOT IN (SELECT max(rowid) FROM aliases GROUP BY recording_id) AND re
 DELETE FROM aliases WHERE alias IN (SELECT alias FROM stale);
 UPDATE files SET stamp = '', recording_id = NULL, opening = NULL
 WHERE present AND recording_id IN (SELECT recording_id FROM stale);
-DROP TABLE stale;
