@@ -10,7 +10,7 @@ from newscomm_device.home import Home as BoxHome
 from newscomm_device.store.notes import save_note
 from newscomm_device.sync.ssh_keys import public_key
 from newscomm_server.home import Home
-from tests.keeping.family import json_in
+from tests.keeping.family import json_in, wav
 
 
 @pytest.fixture
@@ -170,3 +170,19 @@ def test_old_media_are_swept_within_minutes(family, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: now() + 400)
     family.scan()
     assert len(list(family.home.media.iterdir())) == family.sql("SELECT count(*) FROM media")[0][0]
+
+
+@pytest.mark.parametrize("keys", ["wait:0", "wait:7"])
+def test_a_restored_fragment_does_not_displace_the_whole(family, keys):
+    whole = wav(1, 12)
+    family.drop("podcasts/Talk/One.wav", whole[: len(whole) // 3])
+    family.scan()
+    family.admin("backup", family.root / "backup")
+    original = family.drop("podcasts/Talk/One.wav", whole)
+    family.exchange()
+    family.drive(keys)
+    before = family.shelf()
+    original.unlink()
+    by_command(family, family.root / "backup")
+    family.exchange()
+    assert family.shelf() == before

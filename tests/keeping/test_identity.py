@@ -140,3 +140,16 @@ def test_a_better_analysis_reaches_the_box_with_no_new_audio(family, monkeypatch
     assert family.shelf()["One"]["position_s"] == place
     assert family.drive("coarse-forward")["position_s"] == 6
     assert family.sql("SELECT stage FROM jobs WHERE version < 2") == [("take",)]
+
+
+def test_the_whole_waits_until_the_server_knows_that_its_fragment_was_heard(family):
+    whole = wav(1, 12)
+    family.drop("podcasts/Talk/One.wav", whole[: len(whole) // 3])
+    family.exchange()
+    family.drive("wait:5")
+    family.drop("podcasts/Talk/One.wav", whole)
+    family.scan()
+    family.sync()
+    family.drive("play wait:6")  # In the whole, this would pass for a second hearing.
+    assert family.exchange() == ["One"]
+    assert [family.shelf()["One"][name] for name in ("duration_s", "verdict")] == [12, "none"]

@@ -24,6 +24,7 @@ from newscomm_device.sync.shelving import (
     is_foreign,
     is_whole,
     last_copies,
+    minding_fragments,
     reshelve,
     unacknowledged,
 )
@@ -161,7 +162,8 @@ class _Exchange:
         self.link.fetch_toc(path)
         toc = Toc.from_bytes(path.read_bytes(), origin="the server's TOC")
         if not adopt:
-            return as_meant_for(self.card, self.shelf, toc)
+            toc = as_meant_for(self.card, self.shelf, toc)
+            return minding_fragments(self.shelf, toc, self.held, unacknowledged(_load_usage(self.home), toc))
         # The old library's recordings go, though the new one knows nothing of them.
         self.shelf = replace(self.shelf, library=toc.library, generation=0)
         return replace(toc, dismissed=None, contested=False)

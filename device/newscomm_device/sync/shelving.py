@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
-from newscomm_device.player.history import History
+from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.shelf import Shelf
-from newscomm_shared.toc import Entry, Toc
+from newscomm_shared.toc import Entry, Toc, is_summary
 from newscomm_shared.usage import Listening
 
 BATCH_BYTES = 4_000_000  # Large enough that starting rsync is a small part of each call.
+SLACK_S = 1.0  # Two encodings of one sound differ in length by less.
 
 
 def is_whole(entry: Entry, held: Set[str]) -> bool:
@@ -77,6 +78,29 @@ def as_meant_for(card: str, shelf: Shelf, toc: Toc) -> Toc:
     if contested or toc.card not in ("", card):
         return replace(toc, contested=contested, dismissed=(), usage=shelf.usage, counter=shelf.counter)
     return toc
+
+
+def minding_fragments(shelf: Shelf, toc: Toc, held: Set[str], unseen: Mapping[str, Listening]) -> Toc:
+    """A recording's id stays when a stalled copy is completed, so one id can have audio of two lengths.
+
+    A restored server may offer the fragment, which must not displace the whole. And the whole waits until the
+    server has taken back the fragment's "heard", or to play on in it would pass for a second hearing.
+    """
+    old = {entry.id: entry for entry in shelf.entries if is_whole(entry, held)}
+    entries = []
+    for entry in toc.entries:
+        was, one = old.get(entry.id), unseen.get(entry.id, UNTOUCHED)
+        is_early = (
+            one.verdict == "heard"
+            and (was.duration_s if was else one.position_s) + SLACK_S < entry.duration_s
+        )
+        is_shorter = was is not None and entry.duration_s + SLACK_S < was.duration_s
+        # A bleep list comes before either.
+        if is_summary(entry.id) or not (is_early or is_shorter) or (was and not toc.allows(was)):
+            entries.append(entry)
+        elif was:
+            entries.append(replace(was, source=entry.source, kind=entry.kind, speed=entry.speed))
+    return replace(toc, entries=tuple(entries))
 
 
 def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) -> Shelf:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from newscomm_server.library.database import Library
+from newscomm_server.library.history import SLACK_S
 from newscomm_server.library.recordings import RECORDINGS, Recording
 from newscomm_server.library.sources import SOURCES, Source
 from newscomm_shared.toc import SUMMARY
@@ -46,8 +47,11 @@ class Candidate:
 
 
 def in_the_credits(position_s: float, recording: Recording) -> bool:
+    """A place well past the end is in longer audio, which the box has and a restored library lacks."""
     longest_s = BOOK_CREDITS_S if recording.kind == "book" else CREDITS_S
-    return recording.duration_s - position_s <= min(CREDITS_SHARE * recording.duration_s, longest_s)
+    return (
+        -SLACK_S <= recording.duration_s - position_s <= min(CREDITS_SHARE * recording.duration_s, longest_s)
+    )
 
 
 def in_order(library: Library, source_id: int | None = None) -> dict[int, list[Recording]]:
