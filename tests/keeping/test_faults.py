@@ -171,3 +171,17 @@ def test_the_daemon_outlasts_a_disk_that_takes_no_writes(family):
         process.rlimit(resource.RLIMIT_FSIZE, unlimited)
         eventually(lambda: daemon.poll() is not None or family.toc().entries)
         assert daemon.poll() is None
+
+
+@pytest.mark.parametrize("is_rot", [False, True])
+def test_a_box_is_not_told_to_delete_the_last_good_copy(family, is_rot):
+    original = family.drop("podcasts/Talk/One.wav", 1)
+    family.exchange()
+    original.unlink()
+    family.drive("mark wait:5")
+    family.sync()
+    status = (audio := family.stored("One")).stat()
+    audio.write_bytes(bytes(status.st_size))
+    if is_rot:
+        os.utime(audio, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert family.exchange() == ["One"]

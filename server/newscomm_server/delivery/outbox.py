@@ -11,7 +11,7 @@ from newscomm_server.delivery.boxes import make_exchange
 from newscomm_server.delivery.plan import Pick, plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
-from newscomm_server.library import boxes, history, notes
+from newscomm_server.library import boxes, history, media, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Recording, recording_by_id
@@ -40,20 +40,32 @@ def lay_out(library: Library, name: str) -> None:
         if not (box := boxes.box_by_name(library, name)):
             return  # It has just been removed.
         outbox = make_exchange(home, name) / OUTBOX
-        toc = _toc(library, box)
-        if unusable := {file for file in toc.files if not mending.is_usable(library, file)}:
+        toc, published = _toc(library, box), published_toc(library, name)
+        unusable = {file for file in toc.files if not mending.is_usable(library, file)}
+        if _dismisses_last_copy(library, toc, published) or unusable:
             toc = _toc(library, box)  # This time, without what is now being mended.
             unusable = {file for file in toc.files if not mending.is_usable(library, file)}
         wanted = {file.name for file in toc.files - unusable}
         for file_name in wanted:
             _link(home.media / file_name, outbox / MEDIA / file_name)
-        if toc != (published := published_toc(library, name)):
+        if toc != published:
             flush(outbox / MEDIA)
             after = published.generation if published and published.library == toc.library else 0
             replace(toc, generation=boxes.next_generation(library, name, after)).save(outbox / TOC_FILE)
         for path in (outbox / MEDIA).iterdir():
             if path.name not in wanted:
                 path.unlink()
+
+
+def _dismisses_last_copy(library: Library, toc: Toc, published: Toc | None) -> bool:
+    """A box may delete its copy only if ours is good. Each is hashed once, when it is first dismissed."""
+    hashed = set(published.dismissed or ()) if published else set()
+    verdicts = [
+        mending.is_usable(library, audio, thorough=entry_id not in hashed)
+        for entry_id in toc.dismissed or ()
+        if (audio := media.files_of(library, entry_id).get("audio"))
+    ]
+    return not all(verdicts)
 
 
 def _link(stored: Path, link: Path) -> None:
