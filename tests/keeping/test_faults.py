@@ -185,3 +185,21 @@ def test_a_box_is_not_told_to_delete_the_last_good_copy(family, is_rot):
     if is_rot:
         os.utime(audio, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert family.exchange() == ["One"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_replaced", "stays"),
+    [("wait:5", False, False), ("mark wait:5", True, True), ("wait:1", True, False)],
+)
+def test_why_knows_whether_a_box_keeps_what_the_library_has_lost(family, keys, is_replaced, stays):
+    original = family.drop("radio/World/Six.wav", 1)
+    family.exchange()
+    original.unlink()
+    family.drive(keys)
+    family.sync()
+    overwrite(family.stored("Six"))
+    if is_replaced:
+        family.drop("radio/World/Seven.wav", 2)
+    family.scan()
+    assert ("stays on car" if stays else "leaves car") in family.admin("why", "Six")
+    assert ("Six" in family.exchange()) == stays
