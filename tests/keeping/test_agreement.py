@@ -119,3 +119,15 @@ def test_a_note_that_came_while_whisper_was_off_is_transcribed_later(family):
     family.home.settings_file.write_text('voice = ""')
     family.scan()
     assert json_in(family.admin("notes", "--json"))[0]["text"] is not None
+
+
+@pytest.mark.xfail(strict=True, reason="`Listening.merged` lets an amendment win a tie with a later change")
+def test_a_keep_outlasts_a_send_that_the_box_had_not_seen(family):
+    family.drop("podcasts/Talk/One.wav", 1)
+    family.exchange()
+    family.drive("drop")
+    family.sync()
+    family.admin("send", "One")
+    family.drive("previous keep")
+    family.exchange()
+    assert family.shelf()["One"]["kept"]
