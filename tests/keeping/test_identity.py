@@ -164,3 +164,16 @@ def test_a_download_that_begins_again_and_stalls_keeps_the_place(family):
         assert family.exchange() == ["One"]
         assert family.shelf()["One"]["position_s"] == pytest.approx(8, abs=0.2)
     assert family.shelf()["One"]["duration_s"] == 24
+
+
+def test_the_whole_waits_until_the_server_knows_that_its_fragment_was_heard(family):
+    whole = wav(1, 12)
+    family.drop("podcasts/Talk/One.wav", whole[: len(whole) // 3])
+    family.exchange()
+    family.drive("wait:5")
+    family.drop("podcasts/Talk/One.wav", whole)
+    family.scan()
+    family.sync()
+    family.drive("play wait:6")  # In the whole, this would pass for a second hearing.
+    assert family.exchange() == ["One"]
+    assert [family.shelf()["One"][name] for name in ("duration_s", "verdict")] == [12, "none"]

@@ -11,7 +11,7 @@ from newscomm_server.delivery.announce import announcement, pronunciations
 from newscomm_server.delivery.plan import Pick, plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
-from newscomm_server.library import boxes, history, notes
+from newscomm_server.library import boxes, history, media, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import sealed_inode
@@ -42,11 +42,12 @@ def lay_out(library: Library, name: str) -> None:
             return  # It has just been removed.
         outbox = home.make_exchange(name) / OUTBOX
         linked = {entry.name: entry.inode() for entry in os.scandir(outbox / MEDIA)}
-        toc = _toc(library, box)
-        if unusable := _link(library, toc.files, outbox / MEDIA, linked):
+        toc, published = _toc(library, box), published_toc(library, name)
+        unusable = _link(library, toc.files, outbox / MEDIA, linked)
+        if _dismisses_last_copy(library, toc, published) or unusable:
             toc = _toc(library, box)  # This time, without what is now being mended.
             unusable = _link(library, toc.files, outbox / MEDIA, linked)
-        if toc != (published := published_toc(library, name)):
+        if toc != published:
             flush(outbox / MEDIA)
             after = published.generation if published and published.library == toc.library else 0
             replace(toc, generation=boxes.next_generation(library, name, after)).save(outbox / TOC_FILE)
@@ -67,6 +68,17 @@ def _link(library: Library, files: set[MediaFile], folder: Path, linked: dict[st
             (folder / file.name).hardlink_to(library.home.media / file.name)
             linked[file.name] = inode
     return unusable
+
+
+def _dismisses_last_copy(library: Library, toc: Toc, published: Toc | None) -> bool:
+    """A box may delete its copy only if ours is good. Each is hashed once, when it is first dismissed."""
+    hashed = set(published.dismissed or ()) if published else set()
+    verdicts = [
+        mending.is_usable(library, audio, thorough=entry_id not in hashed)
+        for entry_id in toc.dismissed or ()
+        if (audio := media.files_of(library, entry_id).get("audio"))
+    ]
+    return not all(verdicts)
 
 
 def is_dismissed(recording: Recording | None, under_repair: Container[str]) -> bool:
