@@ -186,3 +186,14 @@ def test_a_restored_fragment_does_not_displace_the_whole(family, keys):
     by_command(family, family.root / "backup")
     family.exchange()
     assert family.shelf() == before
+
+
+def test_a_box_reminds_a_restored_server_of_a_send(family, backup):
+    family.drive("wait:5")
+    assert family.exchange() == []
+    family.admin("backup", backup)
+    family.admin("send", "One")
+    family.sync()
+    by_command(family, backup)
+    assert family.exchange() == ["One"]
+    assert family.shelf()["One"]["verdict"] == "none"

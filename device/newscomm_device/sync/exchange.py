@@ -31,7 +31,7 @@ from newscomm_device.sync.shelving import (
 from newscomm_shared.errors import FormatError, NewsCommError
 from newscomm_shared.files import move_safely, sha256_of, sole_use
 from newscomm_shared.toc import NOTES_FILE, TOC_FILE, USAGE_FILE, Entry, MediaFile, Toc, files_in
-from newscomm_shared.usage import Usage
+from newscomm_shared.usage import Usage, merge_listenings
 
 RESERVE_BYTES = 20_000_000  # Left free, so that the player can always save its place.
 REPLAN_S = 1.0  # A running server has answered new usage with a new TOC by then.
@@ -79,6 +79,8 @@ class _Exchange:
         self.home, self.link, self.scratch = home, link, scratch
         self.shelf, self.card = load_shelf(home), card_id(home)
         self.arrived_damaged: set[str] = set()
+        # The server's own changes, which the player may not have stored yet, and a restore may have undone.
+        self.amendments = {entry_id: one for entry_id, one in self.shelf.usage.items() if one.amended}
         # Hashing a whole card needs minutes, so only what the player has tripped over is checked again.
         damaged = _load_usage(home).damaged
         suspects = files_in(entry for entry in self.shelf.entries if entry.id in damaged)
@@ -134,7 +136,7 @@ class _Exchange:
 
     def send_usage(self) -> None:
         usage = Usage(
-            recordings=_load_usage(self.home).recordings,
+            recordings=merge_listenings(_load_usage(self.home).recordings, self.amendments),
             library=self.shelf.library,
             generation=self.shelf.generation,
             holding=tuple(entry.id for entry in self.shelf.entries),
