@@ -39,7 +39,7 @@ class Listening:
 
     def merged(self, other: "Listening") -> "Listening":
         """The later position and verdict win; heard ranges and bookmarks only grow."""
-        later = max(self, other, key=attrgetter("counter", "amended", "position_s", "verdict", "kept"))
+        later = max(self, other, key=attrgetter("own_counter", "amended", "position_s", "verdict", "kept"))
         return replace(
             later,
             heard=join_spans(self.heard + other.heard),

@@ -136,7 +136,6 @@ def test_a_box_of_the_first_release_is_not_argued_with_for_ever(family):
     assert heard.counter == 11
 
 
-@pytest.mark.xfail(strict=True, reason="`Listening.merged` lets an amendment win a tie with a later change")
 def test_a_keep_outlasts_a_send_that_the_box_had_not_seen(family):
     family.drop("podcasts/Talk/One.wav", 1)
     family.exchange()
