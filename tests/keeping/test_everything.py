@@ -73,7 +73,7 @@ class Days(RuleBasedStateMachine):
         return witness.lengths_in(self.home.media / name for _, name in rows)
 
     def backed_up(self):
-        return witness.lengths_in(self.backup.glob("media/*.opus"))
+        return witness.intact(self.backup.glob("media/*.opus"))
 
     def listed(self):
         """Return the audio that the library believes that it has, intact or not."""
@@ -81,7 +81,7 @@ class Days(RuleBasedStateMachine):
         return {witness.sound_named(name) for (name,) in rows}
 
     def obtainable_s(self, seed):
-        copies = self.stored(), dict(self.listed() & self.backed_up().items())
+        copies = self.stored(), dict(sorted(self.listed() & self.backed_up()))
         return max(self.model.original_s(seed), *(each.get(seed, 0) for each in copies))
 
     def held(self, box):
@@ -281,7 +281,7 @@ class Days(RuleBasedStateMachine):
         lost = listed - witness.intact(self.home.media.glob("*.opus"))
         assert not code or (lost and "could not be mended" in text), text
         for seed, length_s in lost:
-            is_mendable = max(saved.get(seed, 0), self.model.original_s(seed)) >= length_s
+            is_mendable = (seed, length_s) in saved or self.model.original_s(seed) >= length_s
             is_owed = any(ledger.told[box, seed].kept for box in BOXES) and not self.model.is_excused(seed)
             assert not (is_mendable and is_owed), f"{seed} was not mended"
 
@@ -292,8 +292,8 @@ class Days(RuleBasedStateMachine):
             self.family.admin("backup", self.backup)
         self.model.backed_up()
         saved = self.backed_up()
-        assert saved.items() >= self.stored().items()
-        assert saved.items() >= self.listed() & before.items()  # Damage never costs a good copy.
+        assert saved >= self.stored().items()
+        assert saved >= self.listed() & before  # Damage never costs a good copy.
         self.in_step.clear()
 
     @rule(after=st.sampled_from(["nothing", "an empty database", "a spoiled database", "a lost disk"]))
@@ -313,7 +313,7 @@ class Days(RuleBasedStateMachine):
             assert set(self.home.media.iterdir()) == media
         self.family.admin("restore", self.backup)
         self.model.restored()
-        assert self.stored().items() >= saved.items() == self.backed_up().items()
+        assert self.listed() & witness.intact(self.home.media.glob("*.opus")) >= saved == self.backed_up()
         self.unseen_damage, self.rot = {}, {}
         self.in_step.clear()
 
@@ -524,7 +524,7 @@ def test_nothing_that_the_listener_owns_is_lost():
     run_state_machine_as_test(
         Days,
         settings=settings(
-            max_examples=55 if is_long else 9,
+            max_examples=60 if is_long else 9,
             stateful_step_count=50 if is_long else 25,
             phases=[Phase.generate],  # Shrinking would take hours.
             suppress_health_check=list(HealthCheck),
