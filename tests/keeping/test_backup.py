@@ -197,3 +197,24 @@ def test_a_box_reminds_a_restored_server_of_a_send(family, backup):
     by_command(family, backup)
     assert family.exchange() == ["One"]
     assert family.shelf()["One"]["verdict"] == "none"
+
+
+@pytest.mark.parametrize("is_marked", [False, True])
+def test_a_replaced_bulletin_leaves_though_its_source_has_a_new_name_and_id(family, backup, is_marked):
+    six = family.drop("radio/World/Six.wav", 2)
+    os.utime(six, (6000, 6000))
+    family.exchange()
+    shutil.rmtree(family.home.boxes)
+    by_command(family, backup)
+    six.parent.rename(six.parent.with_name("Globe"))
+    family.drop("podcasts/Another/Two.wav", 3)  # It takes the id that World had.
+    family.drop("radio/Globe/Seven.wav", 4)
+    family.configure("library_gb = 0.000001")
+    family.scan()
+    family.sync()
+    family.scan()
+    assert "leaves car" in family.admin("why", "Six")
+    if is_marked:
+        family.drive(next(f"{'next ' * n}mark" for n, one in enumerate(family.shelf()) if one == "Six"))
+        family.sync()
+    assert ("Six" in family.exchange()) == is_marked

@@ -31,13 +31,17 @@ def unacknowledged(history: History, toc: Toc) -> dict[str, Listening]:
 
 
 def claimed(shelf: Shelf, unseen: Mapping[str, Listening]) -> set[str]:
-    """Return what the server would have left on the box, had it seen this usage."""
+    """Return what the server might have left on the box, had it seen this usage."""
     return {
         entry.id
         for entry in shelf.entries
         if (one := unseen.get(entry.id))
         and one.verdict != "dropped"
-        and (one.kept or (not entry.is_news and one.verdict == "none" and one.position_s > 0))
+        and (
+            one.kept
+            or one.bookmarks_s
+            or (not entry.is_news and one.verdict == "none" and one.position_s > 0)
+        )
     }
 
 

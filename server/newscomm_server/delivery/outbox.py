@@ -1,6 +1,6 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -24,6 +24,7 @@ from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, Toc, recording_id_of
+from newscomm_shared.usage import Listening
 
 
 def published_toc(library: Library, box: str) -> Toc | None:
@@ -79,10 +80,35 @@ def _link(stored: Path, link: Path) -> None:
     link.hardlink_to(stored)
 
 
+def is_spared(library: Library, box: Box, recording: Recording, entry_id: str) -> bool:
+    """Foresee whether a box holds on to what may be the last copy."""
+    toc = published_toc(library, box.name)
+    one = history.listenings(library, box.name, [entry_id]).get(entry_id, Listening())
+    if one.verdict != "dropped" and (one.kept or one.bookmarks_s):
+        return True
+    return one.verdict == "none" and not _is_replaced(recording, toc.entries if toc else ())
+
+
 def is_dismissed(recording: Recording | None, under_repair: Container[str]) -> bool:
     """Whether a box is told to delete a recording that is not in its TOC. Else it may have the last copy."""
     return (
         recording is not None and recording.removed in (None, *UNWANTED) and recording.id not in under_repair
+    )
+
+
+def _is_replaced(recording: Recording, entries: Iterable[Entry]) -> bool:
+    """A box cannot always tell, for after a restore a source may have another name and id."""
+    return any(
+        new.is_news
+        and new.source_id.endswith(f"/{recording.source_id}")
+        and new.published >= round(recording.published)
+        for new in entries
+    )
+
+
+def _is_treasured(library: Library, box: Box, entry_id: str) -> bool:
+    return any(
+        one.kept or one.bookmarks_s for one in history.listenings(library, box.name, [entry_id]).values()
     )
 
 
@@ -104,7 +130,14 @@ def _toc(library: Library, box: Box) -> Toc:
             dismissed=tuple(
                 entry_id
                 for entry_id in sorted(set(box.holding) - {entry.id for entry in entries})
-                if is_dismissed(recording_by_id(library, recording_id_of(entry_id)), chosen.under_repair)
+                if is_dismissed(
+                    recording := recording_by_id(library, recording_id_of(entry_id)), chosen.under_repair
+                )
+                or (
+                    recording
+                    and _is_replaced(recording, entries)
+                    and not _is_treasured(library, box, entry_id)
+                )
             ),
             card=box.card,
             contested=box.contested,

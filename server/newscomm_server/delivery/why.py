@@ -3,13 +3,12 @@
 import time
 from pathlib import Path
 
-from newscomm_server.delivery.outbox import is_dismissed, published_toc
+from newscomm_server.delivery.outbox import is_dismissed, is_spared
 from newscomm_server.folders.layout import walk, watch_folders
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.candidates import candidates
 from newscomm_server.library.database import Library
 from newscomm_server.library.finding import matching_recordings
-from newscomm_server.library.history import listenings
 from newscomm_server.library.listing import Listed, list_episodes, list_files
 from newscomm_server.library.media import under_repair
 from newscomm_server.library.recordings import Recording
@@ -17,7 +16,6 @@ from newscomm_server.library.removal import REASONS
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import ago
 from newscomm_shared.toc import entry_id_of
-from newscomm_shared.usage import Listening
 
 MOST_ANSWERS = 5
 
@@ -71,21 +69,14 @@ class Whereabouts:
                 last = f"it last synced {ago(time.time() - synced)}" if synced else "it has never synced"
                 return f"goes to {box}{how} at the next sync ({last}), because {self.box.reasons[entry_id]}"
         held = [entry_id for entry_id in ids if entry_id in self.box.holding]
-        if held and not is_dismissed(recording, self._damaged) and self._is_spared(recording, held[0]):
+        if (
+            held
+            and not is_dismissed(recording, self._damaged)
+            and is_spared(self._library, self.box, recording, held[0])
+        ):
             return f"stays on {box}, which may have the last copy, though {self._cause(recording)}"
         where = f"leaves {box} at the next sync" if held else f"is not on {box}"
         return f"{where}, because {self._cause(recording)}"
-
-    def _is_spared(self, recording: Recording, entry_id: str) -> bool:
-        """Foresee what the box does with an entry that is neither listed nor dismissed."""
-        one = listenings(self._library, self.box.name, [entry_id]).get(entry_id, Listening())
-        if one.verdict != "dropped" and (one.kept or one.bookmarks_s):
-            return True
-        toc = published_toc(self._library, self.box.name)
-        return one.verdict == "none" and not any(
-            new.is_news and new.source == recording.source and new.published >= round(recording.published)
-            for new in (toc.entries if toc else ())
-        )
 
     def _cause(self, recording: Recording) -> str:
         if recording.removed:
