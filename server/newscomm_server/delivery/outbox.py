@@ -1,13 +1,13 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
 import os
-from collections.abc import Container
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from newscomm_server.delivery import mending
 from newscomm_server.delivery.announce import announcement, pronunciations
+from newscomm_server.delivery.dismissal import fate_of
 from newscomm_server.delivery.plan import Pick, plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
@@ -15,8 +15,6 @@ from newscomm_server.library import boxes, history, media, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import sealed_inode
-from newscomm_server.library.recordings import Recording, recording_by_id
-from newscomm_server.library.removal import UNWANTED
 from newscomm_server.library.repeats import heard_elsewhere
 from newscomm_server.library.speech import spoken
 from newscomm_server.titles import episode_number
@@ -24,7 +22,7 @@ from newscomm_shared import annotations
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, MediaFile, Toc, recording_id_of
+from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, MediaFile, Toc
 
 
 def published_toc(library: Library, box: str) -> Toc | None:
@@ -81,13 +79,6 @@ def _dismisses_last_copy(library: Library, toc: Toc, published: Toc | None) -> b
     return not all(verdicts)
 
 
-def is_dismissed(recording: Recording | None, under_repair: Container[str]) -> bool:
-    """Whether a box is told to delete a recording that is not in its TOC. Else it may have the last copy."""
-    return (
-        recording is not None and recording.removed in (None, *UNWANTED) and recording.id not in under_repair
-    )
-
-
 def _toc(library: Library, box: Box) -> Toc:
     chosen = plan(library, box)
     picks, bleep_list = chosen.picks.values(), chosen.word_lists.bleep_list
@@ -106,7 +97,7 @@ def _toc(library: Library, box: Box) -> Toc:
             dismissed=tuple(
                 entry_id
                 for entry_id in sorted(set(box.holding) - {entry.id for entry in entries})
-                if is_dismissed(recording_by_id(library, recording_id_of(entry_id)), chosen.under_repair)
+                if fate_of(library, box.name, entry_id, entries, chosen.under_repair) == "dismissed"
             ),
             card=box.card,
             contested=box.contested,

@@ -1,23 +1,23 @@
 """Answer "why isn't this in the car?" in a sentence."""
 
 import time
+from functools import cached_property
 from pathlib import Path
 
-from newscomm_server.delivery.outbox import is_dismissed, published_toc
+from newscomm_server.delivery.dismissal import fate_of
+from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.folders.layout import walk, watch_folders
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.candidates import candidates
 from newscomm_server.library.database import Library, is_full
 from newscomm_server.library.finding import matching_recordings
-from newscomm_server.library.history import listenings
 from newscomm_server.library.listing import Listed, list_episodes, list_files
 from newscomm_server.library.media import under_repair
 from newscomm_server.library.recordings import Recording
 from newscomm_server.library.removal import REASONS
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import ago
-from newscomm_shared.toc import entry_id_of
-from newscomm_shared.usage import Listening
+from newscomm_shared.toc import Entry, entry_id_of
 
 MOST_ANSWERS = 5
 
@@ -73,21 +73,15 @@ class Whereabouts:
         held = [entry_id for entry_id in ids if entry_id in self.box.holding]
         if held and self.box.contested:
             return f"may stay on {box}, as two boxes sync with its folder, though {self._cause(recording)}"
-        if held and not is_dismissed(recording, self._damaged) and self._is_spared(recording, held[0]):
+        if held and fate_of(self._library, box, held[0], self._listed, self._damaged) == "stays":
             return f"stays on {box}, which may have the last copy, though {self._cause(recording)}"
         where = f"leaves {box} at the next sync" if held else f"is not on {box}"
         return f"{where}, because {self._cause(recording)}"
 
-    def _is_spared(self, recording: Recording, entry_id: str) -> bool:
-        """Foresee what the box does with an entry that is neither listed nor dismissed."""
-        one = listenings(self._library, self.box.name, [entry_id]).get(entry_id, Listening())
-        if one.verdict != "dropped" and (one.kept or one.bookmarks_s):
-            return True
+    @cached_property
+    def _listed(self) -> tuple[Entry, ...]:
         toc = published_toc(self._library, self.box.name)
-        return one.verdict == "none" and not any(
-            new.is_news and new.source == recording.source and new.published >= round(recording.published)
-            for new in (toc.entries if toc else ())
-        )
+        return toc.entries if toc else ()
 
     def _cause(self, recording: Recording) -> str:
         if recording.removed:
