@@ -90,22 +90,24 @@ def _toc(library: Library, box: Box) -> Toc:
         entries = _recalling(library, box, entries)
         unchecked = {entry.id for entry in entries if entry.checked != bleep_list}
         boxes.save_outbox(library, box.name, entries, chosen.reasons(unchecked))
+        ids = [entry.id for entry in entries]
+        fates = {
+            entry_id: fate_of(library, box.name, entry_id, entries, chosen.under_repair)
+            for entry_id in sorted(set(box.holding) - set(ids))
+        }
+        staying = [entry_id for entry_id, fate in fates.items() if fate == "stays"]  # The box must see why.
         return Toc(
             library=library.id,
             generation=box.generation,
             entries=entries,
-            dismissed=tuple(
-                entry_id
-                for entry_id in sorted(set(box.holding) - {entry.id for entry in entries})
-                if fate_of(library, box.name, entry_id, entries, chosen.under_repair) == "dismissed"
-            ),
+            dismissed=tuple(entry_id for entry_id, fate in fates.items() if fate == "dismissed"),
             card=box.card,
             contested=box.contested,
             notes=notes.acknowledged(library, box.name),
             pronunciations=pronunciations(library, {n for e in entries for n in (e.source, *e.topics)}),
             bleep_list=bleep_list,
             prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
-            usage=history.listenings(library, box.name, (entry.id for entry in entries)),
+            usage=history.listenings(library, box.name, ids + staying),
             counter=history.highest_counter(library, box.name),
         )
 
