@@ -232,7 +232,7 @@ class Days(RuleBasedStateMachine):
         with self.losing_nothing():
             code, text = self.family.attempt("send", self.ids[seed], "--box", box)
         if code:
-            assert "its original is gone" in text and seed not in self.stored()
+            assert ("its original is gone" in text or "cannot be sent" in text) and seed not in self.stored()
         else:
             self.model.sent(box, seed)
         self.in_step.clear()
@@ -279,7 +279,8 @@ class Days(RuleBasedStateMachine):
             code, text = self.family.attempt("check")
         self.rot.clear()
         lost = listed - witness.intact(self.home.media.glob("*.opus"))
-        assert not code or (lost and "could not be mended" in text), text
+        gone = [seed for seed in self.ids.keys() - self.stored().keys() if not self.model.original_s(seed)]
+        assert not code or ((lost or gone) and "could not be mended" in text), text
         for seed, length_s in lost:
             is_mendable = (seed, length_s) in saved or self.model.original_s(seed) >= length_s
             is_owed = any(ledger.told[box, seed].kept for box in BOXES) and not self.model.is_excused(seed)

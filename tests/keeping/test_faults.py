@@ -224,3 +224,14 @@ def test_why_knows_whether_a_box_keeps_what_the_library_has_lost(family, keys, i
     family.scan()
     assert ("stays on car" if stays else "leaves car") in family.admin("why", "Six")
     assert ("Six" in family.exchange()) == stays
+
+
+def test_a_lost_revision_fails_no_sync_of_a_box_that_has_the_earlier_one(family):
+    whole = wav(1, 12)
+    family.drop("podcasts/Talk/One.wav", whole[: len(whole) // 3])
+    family.exchange()
+    original = family.drop("podcasts/Talk/One.wav", whole)
+    family.scan()
+    original.unlink()
+    lose(family.stored("One"))
+    assert family.exchange() == ["One"]

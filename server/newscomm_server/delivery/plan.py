@@ -81,8 +81,8 @@ class _Planner:
         self.box = box
         self.favourites = {source.id for source in favourites_of(library, box.name)}
         self.recordings, damaged = candidates(library, box.name), under_repair(library)
-        # What the box holds stays listed, for it may be the last good copy.
-        self.away = damaged.keys() - set(box.holding)
+        # A box of the first release, which names no card, would delete a good copy that was not listed.
+        self.away = damaged.keys() - set(() if box.card else box.holding)
         if lost := {recording_id for recording_id in self.away if damaged[recording_id]}:
             whole = {
                 source_id: [one for one in some if one.id not in lost]

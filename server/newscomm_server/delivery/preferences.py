@@ -55,8 +55,7 @@ def send(library: Library, box: str, recording: Recording) -> None:
             raise NewsCommError(
                 f"{recording.title!r} was removed, and its original is gone; drop it in, then send it again"
             )
-        cause = under_repair(library).get(recording.id)
-        if cause and recording.id not in boxes.find_box(library, box).holding:
+        if cause := under_repair(library).get(recording.id):
             raise NewsCommError(f"{recording.title!r} cannot be sent: {cause}")
         boxes.add_send(library, box, recording.id)
         for was in history.listenings(library, box, [recording.id]).values():
