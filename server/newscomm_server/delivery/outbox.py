@@ -101,7 +101,7 @@ def _toc(library: Library, box: Box) -> Toc:
             generation=box.generation,
             entries=entries,
             dismissed=tuple(entry_id for entry_id, fate in fates.items() if fate == "dismissed"),
-            card=box.card,
+            card=box.card or "",
             contested=box.contested,
             notes=notes.acknowledged(library, box.name),
             pronunciations=pronunciations(library, {n for e in entries for n in (e.source, *e.topics)}),

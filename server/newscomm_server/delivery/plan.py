@@ -82,7 +82,7 @@ class _Planner:
         self.favourites = {source.id for source in favourites_of(library, box.name)}
         self.recordings, damaged = candidates(library, box.name), under_repair(library)
         # A box of the first release, which names no card, would delete a good copy that was not listed.
-        self.away = damaged.keys() - set(() if box.card else box.holding)
+        self.away = damaged.keys() - set(box.holding if box.card == "" else ())
         if lost := {recording_id for recording_id in self.away if damaged[recording_id]}:
             whole = {
                 source_id: [one for one in some if one.id not in lost]

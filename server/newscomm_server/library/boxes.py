@@ -28,7 +28,7 @@ class Box(NamedTuple):
     synced: float | None
     free_bytes: int | None
     holding: list[str]
-    card: str
+    card: str | None
     contested: bool
     problem: str | None
 

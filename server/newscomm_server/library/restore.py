@@ -43,7 +43,7 @@ def restore(home: Home, folder: Path) -> Restored:
         home.create()
         with Library(home) as library, library.change():
             backup.remember(library, folder)
-            library.run("UPDATE boxes SET card = ''")
+            library.run("UPDATE boxes SET card = NULL WHERE card != ''")
             # It may have been sent again since, and a box may have the last copy.
             library.run("UPDATE recordings SET removed = 'earlier' WHERE removed = 'hand'")
             salvaged = salvage(library, aside.database) if aside and theirs == ours else 0

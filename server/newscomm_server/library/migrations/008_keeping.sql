@@ -4,7 +4,8 @@ ALTER TABLE recordings ADD COLUMN fragment_s REAL;  -- its length before a stall
 ALTER TABLE recordings ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0;  -- a book's part that was written over
 ALTER TABLE recordings ADD COLUMN returned INTEGER NOT NULL DEFAULT 0;  -- it has been prepared a second time
 
-ALTER TABLE boxes ADD COLUMN card TEXT NOT NULL DEFAULT '';  -- the one that last synced
+-- The card that last synced: empty if the box names none, and null if a restore has left it in doubt.
+ALTER TABLE boxes ADD COLUMN card TEXT DEFAULT '';
 ALTER TABLE boxes ADD COLUMN contested INTEGER NOT NULL DEFAULT 0;
 
 ALTER TABLE speech ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
