@@ -264,3 +264,13 @@ def test_a_replaced_bulletin_leaves_though_its_source_has_a_new_name_and_id(fami
         family.drive(next(f"{'next ' * n}mark" for n, one in enumerate(family.shelf()) if one == "Six"))
         family.sync()
     assert ("Six" in family.exchange()) == is_marked
+
+
+def test_a_new_station_after_a_restore_replaces_no_other_stations_bulletin(family, backup):
+    noon = family.drop("radio/World/Noon.wav", 2)
+    family.exchange()
+    noon.unlink()
+    family.home.database.unlink()
+    by_command(family, backup)
+    family.drop("radio/Local/Traffic.wav", 3)
+    assert {"Noon", "Traffic"} <= set(family.exchange())

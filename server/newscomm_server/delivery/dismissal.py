@@ -7,6 +7,7 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.history import listenings
 from newscomm_server.library.recordings import recording_by_id
 from newscomm_server.library.removal import UNWANTED
+from newscomm_server.library.sources import source_by_id
 from newscomm_shared.toc import Entry, recording_id_of
 from newscomm_shared.usage import Listening
 
@@ -24,11 +25,14 @@ def fate_of(
     if one.verdict != "dropped" and (one.kept or one.bookmarks_s):
         return "stays"
     # A box cannot always tell that a bulletin is replaced: after a restore, its source may have another id.
-    if recording and any(
-        new.is_news
-        and new.source_id.endswith(f"/{recording.source_id}")
-        and new.published >= round(recording.published)
-        for new in listed
+    source = source_by_id(library, recording.source_id) if recording else None
+    if (
+        recording
+        and source
+        and any(
+            new.is_news and new.source_id == source.token and new.published >= round(recording.published)
+            for new in listed
+        )
     ):
         return "dismissed"
     return "stays" if one.verdict == "none" else "finished"

@@ -130,7 +130,7 @@ def _entry(library: Library, pick: Pick, lists: WordLists) -> Entry:
     return Entry(
         id=pick.entry_id,
         source=name,
-        source_id=f"{library.id}/{source.id}",
+        source_id=source.token,
         published=round(recording.published),
         # An older bulletin that was asked for must not be passed over as stale.
         kind=NEWS if pick.latest else "series",

@@ -1,5 +1,6 @@
 """Sources, and the admin's choices about each."""
 
+import os
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
@@ -24,6 +25,7 @@ class Source(NamedTuple):
     origin: str
     name: str
     kind: SourceKind
+    token: str
     speed: float = 1.0
     shorten_pauses: bool = False
     summaries: SummaryRule = "if-full"
@@ -46,7 +48,8 @@ SOURCES = f"SELECT {columns(Source, 's')} FROM sources s"
 
 
 def ensure_source(library: Library, source: NewSource) -> int:
-    library.run("INSERT OR IGNORE INTO sources (origin, name, kind) VALUES (?, ?, ?)", *source)
+    query = "INSERT OR IGNORE INTO sources (origin, name, kind, token) VALUES (?, ?, ?, ?)"
+    library.run(query, *source, os.urandom(6).hex())
     return int(library.value("SELECT id FROM sources WHERE origin = ?", source.origin))
 
 
@@ -128,7 +131,7 @@ def follow_rename(library: Library, old: Source, new: Source, noticed: float) ->
         new=new.id,
         noticed=noticed,
     )
-    if not (is_renamed and new == Source(*new[:4]) and (stays_put or old.name == new.name)):
+    if not (is_renamed and new == Source(*new[:5]) and (stays_put or old.name == new.name)):
         return new.id
     for table in ("recordings", "files"):
         library.run(f"UPDATE {table} SET source_id = ? WHERE source_id = ?", old.id, new.id)

@@ -8,6 +8,10 @@ ALTER TABLE recordings ADD COLUMN returned INTEGER NOT NULL DEFAULT 0;  -- it ha
 ALTER TABLE boxes ADD COLUMN card TEXT DEFAULT '';
 ALTER TABLE boxes ADD COLUMN contested INTEGER NOT NULL DEFAULT 0;
 
+-- Names a source to the boxes. Its id would not do, since a restore gives ids out again.
+ALTER TABLE sources ADD COLUMN token TEXT NOT NULL DEFAULT '';
+UPDATE sources SET token = lower(hex(randomblob(6)));
+
 ALTER TABLE speech ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
 
 -- Stored files that may have no further use. Only these are ever swept, so a lost record deletes nothing.
