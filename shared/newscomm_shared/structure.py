@@ -45,6 +45,15 @@ class Chapter(NamedTuple):
     title: str
 
 
+@dataclass(frozen=True)
+class Story:
+    """It starts at a point, or at 0. Its headline is its first words, which are spoken by `opening_end_s`."""
+
+    start_s: float
+    opening_end_s: float
+    headline: str
+
+
 class Excerpt(NamedTuple):
     """At `at_s`, a summary plays this stretch of the whole."""
 
@@ -70,6 +79,7 @@ class Structure(Document):
     silences: tuple[Span, ...] = ()  # The long pauses, or their parts, with no music or other sound.
     turns: tuple[Turn, ...] = ()
     chapters: tuple[Chapter, ...] = ()
+    stories: tuple[Story, ...] = ()  # In order, the first included. None until the words are known.
     excerpts: tuple[Excerpt, ...] = ()
 
     def __post_init__(self) -> None:
