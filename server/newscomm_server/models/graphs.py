@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
-import torch
 from librosa.filters import mel
+from numpy.lib.stride_tricks import sliding_window_view
 from onnx import TensorProto, helper, numpy_helper
 from onnx.utils import Extractor
 from onnxruntime.quantization import quantize_dynamic
+
+from newscomm_server.models.checkpoint import read_checkpoint
 
 _WIDTH = 256
 Shape = list[str | int]
@@ -45,11 +47,11 @@ def speech_detector(silero: Path) -> bytes:
     weights |= {"out": published["output.weight"][:, :, 0].T, "axis1": np.array([1], np.int64)}
     nodes = []
     for n, stride in enumerate((1, 2, 2, 1)):
-        kernel = torch.tensor(published[f"encoder.{n}.weight"])
-        impulses = torch.eye(steps * kernel.shape[1]).reshape(-1, steps, kernel.shape[1]).mT
-        responses = torch.nn.functional.conv1d(impulses, kernel, stride=stride, padding=1).mT
-        steps = responses.shape[1]
-        weights[f"m{n}"] = responses.flatten(1).numpy()
+        kernel = published[f"encoder.{n}.weight"]
+        impulses = np.eye(steps * kernel.shape[1], dtype=np.float32).reshape(-1, steps, kernel.shape[1])
+        taps = sliding_window_view(np.pad(impulses, ((0, 0), (1, 1), (0, 0))), 3, axis=1)[:, ::stride]
+        steps = taps.shape[1]
+        weights[f"m{n}"] = np.tensordot(taps, kernel, ((2, 3), (1, 2))).reshape(len(impulses), -1)
         weights[f"c{n}"] = np.tile(published[f"encoder.{n}.bias"], steps)
         nodes += [
             helper.make_node("Gemm", [f"x{n}" if n else "spectra", f"m{n}", f"c{n}"], [f"y{n}"]),
@@ -88,17 +90,17 @@ def segmenter_body(segmenter: Path) -> bytes:
 
 def voice_encoder(checkpoint: bytes) -> bytes:
     """Return Resemblyzer's GE2E encoder, from `power` (frames, clips, 201) and `lengths` to (clips, 256)."""
-    state = torch.load(io.BytesIO(checkpoint), map_location="cpu", weights_only=True)["model_state"]
+    state = read_checkpoint(checkpoint)["model_state"]
 
     def gates(name: str) -> np.ndarray:
         # torch orders the gates input, forget, cell, output; ONNX input, output, forget, cell.
-        parts = np.split(state[f"lstm.{name}"].numpy(), 4)
+        parts = np.split(state[f"lstm.{name}"], 4)
         return np.concatenate([parts[index] for index in (0, 3, 1, 2)])[None]
 
     weights = {
         "mel": mel(sr=16_000, n_fft=400, n_mels=40).T,
-        "projection": state["linear.weight"].numpy().T,
-        "offset": state["linear.bias"].numpy(),
+        "projection": state["linear.weight"].T,
+        "offset": state["linear.bias"],
         "axis0": np.array([0], np.int64),
         "axis1": np.array([1], np.int64),
     }
