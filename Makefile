@@ -7,7 +7,7 @@ setup: .venv/.installed
 
 setup-dev: setup .venv/.installed-dev
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.installed: pyproject.toml .python-version
 	@scripts/make-venv device,server
 	@touch $@
 

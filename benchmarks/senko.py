@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,11 +22,22 @@ def _python() -> Path:
     python = VENV / "bin" / "python"
     present = "from importlib.metadata import version; version('senko'); version('kaldi-native-fbank')"
     if not python.exists() or subprocess.run([python, "-c", present], capture_output=True).returncode:
-        print(f"Installing senko in {VENV} (once)", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
-        for packages in (["torch==2.13.0"], ["senko==0.2.2", "kaldi-native-fbank"]):
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        print(f"Installing senko and torch, several GB, in {VENV} (once)", file=sys.stderr)
+        subprocess.run([_older_python(), "-m", "venv", "--clear", VENV], check=True)
+        packages = ["senko==0.2.2", "kaldi-native-fbank", "torch==2.13.0"]
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
     return python
+
+
+def _older_python() -> Path:
+    """senko has no build for 3.14. A pyenv shim is on the path even when it cannot run."""
+    for version, folder in product(("3.13", "3.12", "3.11"), os.get_exec_path()):
+        python = Path(folder, f"python{version}")
+        if python.exists() and not subprocess.run([python, "-V"], capture_output=True).returncode:
+            return python
+    sys.exit(
+        "senko needs Python 3.11 to 3.13; install one, or name a venv that has it in NEWSCOMM_SENKO_VENV"
+    )
 
 
 def run(files: list[Path]) -> Iterator[tuple[list[Turn], float]]:

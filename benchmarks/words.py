@@ -1,4 +1,4 @@
-"""Finding words: typed, by example, their edges, invented words, and speed. See docs/words.md."""
+"""Finding words: typed, by example, their edges, and invented words. See docs/words.md."""
 
 import argparse
 import ast
@@ -6,7 +6,6 @@ import csv
 import hashlib
 import json
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,6 @@ import numpy as np
 
 from benchmarks.places import BUILD, DATA
 from benchmarks.targets import Targets, heading, row
-from newscomm_server import models
 from newscomm_server.analysis.prepare import analyze_tape
 from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.tape import Tape, blank_tape
@@ -120,39 +118,6 @@ def invented(args: argparse.Namespace, targets: Targets) -> None:
     targets.check(not total, f"{total} words invented in instrumental music, hiss and silence")
 
 
-def speed(args: argparse.Namespace, targets: Targets) -> None:
-    """Processor time on one thread, with models loaded. Both decode greedily. Ours finds the speech too."""
-    import torch
-    from transformers import pipeline
-
-    torch.set_num_threads(1)
-    samples = samples_of(DATA / "speakers" / "1320.opus")[: args.seconds * RATE]
-    theirs = pipeline("automatic-speech-recognition", str(models.published_whisper(args.model)), device="cpu")
-
-    def ours(part: np.ndarray) -> None:
-        with taped(part) as tape:
-            spotting.listen(tape, analyze_tape(tape), size=args.model, threads=lambda: 1)
-
-    def timed(times: object):
-        return lambda part: theirs(part, return_timestamps=times, generate_kwargs={"num_beams": 1})
-
-    heading("Method", "CPU s per audio s")
-    costs = []
-    for name, run in {
-        "NewsComm, with word times": ours,
-        "transformers, with word times": timed("word"),
-        "transformers, with sentence times only": timed(True),
-    }.items():
-        run(samples[: 2 * RATE])
-        began = time.process_time()
-        run(samples)
-        costs.append((time.process_time() - began) * RATE / len(samples))
-        row(name, f"{costs[-1]:.3f}")
-    targets.check(
-        costs[1] >= 2 * costs[0], f"{costs[1] / costs[0]:.1f} times the pipeline's speed, of at least 2"
-    )
-
-
 def example(args: argparse.Namespace, targets: Targets) -> None:
     from benchmarks.words_by_example import report
 
@@ -160,7 +125,7 @@ def example(args: argparse.Namespace, targets: Targets) -> None:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (typed, covered, invented, speed, example)}
+    parts = {part.__name__: part for part in (typed, covered, invented, example)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--model", default="base")

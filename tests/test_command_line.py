@@ -8,7 +8,7 @@ import pytest
 from tests.device.boxes import make_box
 from tests.running import newscomm
 
-MODEL_LIBRARIES = {"av", "ctranslate2", "librosa", "numpy", "onnxruntime", "pocketsphinx", "scipy", "torch"}
+MODEL_LIBRARIES = {"av", "ctranslate2", "librosa", "numpy", "onnxruntime", "pocketsphinx", "scipy", "sklearn"}
 
 
 @pytest.mark.parametrize(

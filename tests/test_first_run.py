@@ -1,4 +1,4 @@
-"""What make and the playbook install, and which Python they accept. pip sees only folders made here."""
+"""What make and the playbook install, and which Python they accept."""
 
 import json
 import os
@@ -7,15 +7,12 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
-from zipfile import ZipFile
 
 import pytest
 import yaml
 
 CHECKOUT = Path(__file__).parents[1]
 EXTRAS = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-CPU = (CHECKOUT / "constraints.txt").read_text().partition("\ntorch==")[2].split()[0]
-CUDA = CPU.removesuffix("+cpu")  # As PyPI names it.
 
 
 def run(*command, **options):
@@ -29,63 +26,13 @@ def script(path, text):
     return path
 
 
-def index(folder, *versions):
-    """Return the address of an index of empty torch wheels, for both kinds of machine."""
-    (folder / "torch").mkdir(parents=True)
-    for version in versions:
-        for machine in ("x86_64", "aarch64"):
-            name, info = f"torch-{version}-py3-none-linux_{machine}.whl", f"torch-{version}.dist-info"
-            with ZipFile(folder / "torch" / name, "w") as wheel:
-                facts = f"Metadata-Version: 2.1\nName: torch\nVersion: {version}\nRequires-Dist: sympy\n"
-                wheel.writestr(f"{info}/METADATA", facts)
-                wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\n")
-    links = (f'<a href="{wheel.as_uri()}">{wheel.name}</a>' for wheel in (folder / "torch").iterdir())
-    (folder / "torch/index.html").write_text("<!DOCTYPE html>" + "".join(links))
-    return folder.as_uri()
-
-
-def get_torch(folder, *options, usual, pytorchs, machine="x86_64"):
-    env = {"PATH": os.environ["PATH"], "PIP_CONFIG_FILE": os.devnull, "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
-    env["PIP_INDEX_URL"] = index(folder / "usual", *usual)
-    env["TORCH_INDEX"] = index(folder / "pytorchs", *pytorchs)
-    pip = [sys.executable, "-m", "pip", "download", "--dest", folder / "got", "--log", folder / "log"]
-    pip += ["--platform", f"linux_{machine}", *options]
-    done = run(CHECKOUT / "scripts/cpu-torch", CHECKOUT / "constraints.txt", *pip, env=env)
-    return done, [wheel.name for wheel in (folder / "got").glob("*")]
-
-
-def test_no_other_index_is_asked_when_pip_has_a_cpu_torch(tmp_path):
-    done, got = get_torch(tmp_path, usual=[CUDA, CPU], pytorchs=[CPU])
-    assert (done.returncode, got) == (0, [f"torch-{CPU}-py3-none-linux_x86_64.whl"])
-    assert "pytorchs" not in (tmp_path / "log").read_text()
-
-
-@pytest.mark.parametrize(("machine", "own_constraint"), [("x86_64", ""), ("aarch64", "torch<99")])
-def test_torch_alone_comes_from_its_own_index_when_pip_has_only_cuda(tmp_path, machine, own_constraint):
-    (own := tmp_path / "own.txt").write_text(own_constraint)
-    done, got = get_torch(tmp_path, "-c", own, usual=[CUDA], pytorchs=[CPU], machine=machine)
-    assert (done.returncode, done.stderr, got) == (0, "", [f"torch-{CPU}-py3-none-linux_{machine}.whl"])
-
-
-def test_cuda_is_not_the_last_resort(tmp_path):
-    done, got = get_torch(tmp_path, usual=[CUDA], pytorchs=[])
-    assert (done.returncode, got) == (1, [])
-    assert done.stderr.splitlines()[-1].startswith(f"Cannot get torch=={CPU} from file:")
-
-
-def test_another_failure_of_pip_is_shown_and_asks_no_other_index(tmp_path):
-    pip = script(tmp_path / "pip", 'echo "No space left on device" >&2; exit 1')
-    done = run(CHECKOUT / "scripts/cpu-torch", CHECKOUT / "constraints.txt", pip, "install")
-    assert (done.returncode, done.stderr) == (1, "No space left on device\n")
-
-
 class Newcomer:
     """A fresh checkout, on a machine whose Pythons and installers only note what they are asked."""
 
     def __init__(self, folder, pythons):
         self.folder, self.log = folder, folder / "log"
         self.log.touch()
-        for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        for name in ("Makefile", "pyproject.toml", ".python-version"):
             shutil.copy(CHECKOUT / name, folder)
         shutil.copytree(CHECKOUT / "scripts", folder / "scripts")
         script(folder / "scripts/system-packages", 'echo "apt $*" >>log')
@@ -146,8 +93,7 @@ def test_only_the_developers_targets_install_their_tools(tmp_path):
     for target in ("setup", "setup-dev", "setup", "setup-dev"):
         assert newcomer.make(target).returncode == 0
     asked = [line.split()[-1] for line in newcomer.log.read_text().splitlines() if not line.startswith("apt")]
-    torch = f"torch=={CPU}"
-    assert asked == ["3.13", torch, ".[device,server]", torch, ".[device,server,dev]"]
+    assert asked == ["3.13", ".[device,server]", ".[device,server,dev]"]
 
 
 def test_the_playbook_refuses_python_3_14_wherever_pocketsphinx_is_needed(tmp_path):

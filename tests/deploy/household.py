@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 CHECKOUT = HERE.parents[1]
 CACHE = CHECKOUT / "build/deploy"
 DEBS = "python3-venv python3-numpy python3-soundfile python3-cffi libportaudio2 rsync openssh-client "
-DEBS += "i2c-tools polkitd bluez bluez-alsa-utils acl"
+DEBS += "i2c-tools polkitd bluez bluez-alsa-utils acl gcc libc6-dev make cmake"
 WIFI = {"ssid": " Café; 5G\\", "password": " open\\sesame #1"}
 
 
@@ -32,12 +32,11 @@ def tree(suite):
 
 def wheelhouse(checkout):
     folder = CACHE / "wheels"
-    stamp = folder / "".join(sha256_of(checkout / name)[:8] for name in ("pyproject.toml", "constraints.txt"))
+    stamp = folder / sha256_of(checkout / "pyproject.toml")[:8]
     if not stamp.exists():
         pip = [sys.executable, "-m", "pip", "download", "--dest", folder, "--only-binary", ":all:"]
         bookworm = [*pip, "--python-version=3.11", "--find-links", folder]
-        run(checkout / "scripts/cpu-torch", "constraints.txt", *bookworm, cwd=checkout)
-        run(*bookworm, "-c", "constraints.txt", ".[device,server]", cwd=checkout)
+        run(*bookworm, ".[device,server]", cwd=checkout)
         run(*pip, "--python-version=3.13", "--no-deps", "pocketsphinx<5.2", "soxr")  # For Trixie.
         run(*pip, "hatchling")
         stamp.touch()

@@ -3,15 +3,13 @@
 import errno
 import hashlib
 import shutil
-import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
 
 from newscomm_server import models
-from newscomm_server.models import graphs
+from newscomm_server.models import checks, convert
 from newscomm_shared.errors import NewsCommError
 
 DAMAGE = {
@@ -34,9 +32,11 @@ def offline(*_, **__):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """The built models as the first release left them, with no checksums and no network."""
+    models.published_segmenter()  # While the hub's cache is still the real one.
     (folder := tmp_path / "newscomm").mkdir()
     for model in BUILT:
         shutil.copy(model(), folder)
+    shutil.copytree(models.published_speech_detector().parent, folder / "published")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
     monkeypatch.setattr("pooch.retrieve", offline)
@@ -54,8 +54,9 @@ def test_a_damaged_model_is_built_again(cache, model, how):
 
 def test_the_first_releases_cache_needs_no_download(cache, tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
+    shutil.rmtree(cache / "published")
     models.fetch_models()
-    monkeypatch.setattr(graphs, "speech_detector", None)  # Nothing is built twice.
+    monkeypatch.setattr(checks, "loads", None)  # Nothing is tried twice.
     models.fetch_models()
 
 
@@ -80,18 +81,29 @@ def test_a_full_disk_is_named_and_passes(cache):
 
 @pytest.mark.parametrize("how", [*DAMAGE, "removed"])
 def test_whisper_is_converted_again(tmp_path, monkeypatch, how):
-    def convert(command, **_):
-        (draft := Path(command[command.index("--output_dir") + 1])).mkdir()
+    def write(_, draft):
         for name in ("model.bin", "tokenizer.json"):
             (draft / name).write_bytes(CONTENT)
-        return SimpleNamespace(returncode=0)
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(models, "published_whisper", Path)
-    monkeypatch.setattr(subprocess, "run", convert)
+    monkeypatch.setattr(convert, "whisper", write)
     file = models.whisper("tiny") / "model.bin"
     file.unlink() if how == "removed" else damage(file, how)
     assert (models.whisper("tiny") / "model.bin").read_bytes() == CONTENT
+
+
+def test_a_conversion_that_fills_the_disk_is_named_and_leaves_nothing(tmp_path, monkeypatch):
+    def write(_, draft):
+        (draft / "config.json").touch()
+        Path("/dev/full").write_bytes(CONTENT)
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(models, "published_whisper", Path)
+    monkeypatch.setattr(convert, "whisper", write)
+    with pytest.raises(NewsCommError, match=r"whisper/tiny.*No space"):
+        models.whisper("tiny")
+    assert not list(tmp_path.glob("newscomm/whisper/*/"))
 
 
 @pytest.fixture(params=["large", "small", "copied"])

@@ -97,11 +97,11 @@ def test_music_has_no_turns_but_jumps_still_cross_it(real_or_generated):
     assert np.diff([0, *landings_s(structure, FINE), structure.duration_s]).max() <= FINE.range_s + 1e-6
 
 
-def test_cached_models_need_neither_torch_nor_the_network(programme, tmp_path):
+def test_cached_models_need_neither_their_builder_nor_the_network(programme, tmp_path):
     script = (
         "import sys; from pathlib import Path; from newscomm_server.analysis.prepare import prepare\n"
         "sys.addaudithook(lambda event, _: event == 'socket.connect' and print(event))\n"
-        "prepare(Path(sys.argv[1]), Path(sys.argv[2])); print('torch' in sys.modules)"
+        "prepare(Path(sys.argv[1]), Path(sys.argv[2])); print('onnx' in sys.modules)"
     )
     command = [sys.executable, "-c", script, programme[0], tmp_path / "x.opus"]
     assert subprocess.check_output(command, text=True) == "False\n"

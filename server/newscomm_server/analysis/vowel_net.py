@@ -9,8 +9,8 @@ from itertools import groupby
 
 import librosa
 import numpy as np
-import torch
 from numpy.typing import NDArray
+from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from newscomm_server.analysis.networks import Spread
@@ -156,31 +156,25 @@ class _Net:
     """One hidden layer, trained by back-propagation to tell one speaker's vowels from the rest."""
 
     def __init__(self, random: np.random.Generator) -> None:
-        def weights(*shape: int) -> torch.Tensor:
-            return torch.tensor(random.normal(0, 0.2, shape), dtype=torch.float32, requires_grad=True)
-
         self._random = random
-        self._hidden = weights(_HIDDEN, _BANDS), weights(_HIDDEN)
-        self._output = weights(1, _HIDDEN), weights(1)
-        self._optimizer = torch.optim.Adam([*self._hidden, *self._output], _LEARNING_RATE)
+        self._net = MLPClassifier(
+            (_HIDDEN,),
+            "logistic",
+            alpha=0,
+            batch_size=_BATCH,
+            learning_rate_init=_LEARNING_RATE,
+            shuffle=False,
+            random_state=random.integers(2**32),
+        )
 
     def train(self, positive: Floats, negative: Floats) -> None:
         # Half of each batch is of each kind, or 5 s of positives would be lost in a long recording.
-        wanted = torch.tensor([1.0, 0.0]).repeat_interleave(_BATCH // 2)
-        for _ in range(_STEPS):
-            batch = np.vstack([self._random.choice(kind, _BATCH // 2) for kind in (positive, negative)])
-            self._optimizer.zero_grad()
-            loss = torch.nn.functional.binary_cross_entropy_with_logits(self._logits(batch), wanted)
-            torch.autograd.backward(loss)
-            self._optimizer.step()
+        pairs = _STEPS * _BATCH // 2
+        bands = np.stack([self._random.choice(kind, pairs) for kind in (positive, negative)], axis=1)
+        self._net.partial_fit(bands.reshape(-1, _BANDS), np.tile([True, False], pairs), classes=[False, True])
 
     def tag(self, bands: Floats) -> Flags:
-        with torch.no_grad():
-            return np.asarray((self._logits(bands) > 0).numpy())
-
-    def _logits(self, bands: Floats) -> torch.Tensor:
-        hidden = torch.nn.functional.linear(torch.from_numpy(bands), *self._hidden).sigmoid()
-        return torch.nn.functional.linear(hidden, *self._output)[:, 0]
+        return np.asarray(self._net.predict(bands))
 
 
 def _turns(sentences: Spans, speakers: Indices) -> Iterator[Turn]:

@@ -6,11 +6,8 @@ A model is checked before use, and built or fetched again if it is damaged.
 import errno
 import logging
 import shutil
-import subprocess
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from importlib.metadata import distribution
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -30,12 +27,19 @@ _SEGMENTER = (
     "onnx/model.onnx",
     "733a93b6473d019a773298e08cefa686894b1854",
 )
-# The makers publish the GE2E weights only in this wheel. Installing it would need a C compiler.
-_GE2E_WHEEL = (
-    "https://files.pythonhosted.org/packages/d9/b5/"
-    "d897d5de5b2123a1ad5d32e8e007d83f76582f5c32c60992577263bd7c7e/Resemblyzer-0.1.4-py3-none-any.whl"
+# The makers publish these two on PyPI. Installing either wheel would bring torch, and with it CUDA.
+_SILERO = (
+    "https://files.pythonhosted.org/packages/45/e4/"
+    "5b8e7edbd7dd64c56a5f2b6794cef3479a9cf6953cd369386a94e5a45f21/silero_vad-6.3-py3-none-any.whl",
+    "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90",
+    "silero_vad/data/silero_vad_16k_sequence.onnx",
 )
-_GE2E_SHA256 = "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f"
+_GE2E = (
+    "https://files.pythonhosted.org/packages/d9/b5/"
+    "d897d5de5b2123a1ad5d32e8e007d83f76582f5c32c60992577263bd7c7e/Resemblyzer-0.1.4-py3-none-any.whl",
+    "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f",
+    "resemblyzer/pretrained.pt",
+)
 _WHISPERS = {
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -47,7 +51,6 @@ _WHISPER_FILES = (
     "generation_config.json",
     "preprocessor_config.json",
     "tokenizer.json",
-    "tokenizer_config.json",
 )
 
 
@@ -100,8 +103,9 @@ def _whole_hub_file(repo: str, filename: str, revision: str) -> Path | None:
 
 
 def published_speech_detector() -> Path:
-    # Importing silero_vad would import torch, which takes longer than analysing a bulletin.
-    return Path(str(distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")))
+    # A folder with a lock of its own, since it is fetched while a model is being built.
+    path = user_cache_path("newscomm/published") / "silero-6.3.onnx"
+    return _kept(path, lambda path: write_safely(path, _wheel_file(*_SILERO)), lambda model: False)
 
 
 def published_segmenter() -> Path:
@@ -109,7 +113,9 @@ def published_segmenter() -> Path:
 
 
 def speech_detector() -> Path:
-    return _built("speech-1.onnx", lambda graphs: graphs.speech_detector(published_speech_detector()))
+    return _built(
+        "speech-1.onnx", lambda graphs: graphs.speech_detector(published_speech_detector()), checks.is_silero
+    )
 
 
 def segmenter_filters() -> Path:
@@ -129,12 +135,9 @@ def _spares_segmenter(model: Path) -> bool:
 
 
 def voice_encoder() -> Path:
-    def build(graphs: Any) -> bytes:
-        log.info("Downloading the voice encoder (once)")
-        with TemporaryDirectory() as folder, ZipFile(_download(_GE2E_WHEEL, _GE2E_SHA256, folder)) as wheel:
-            return bytes(graphs.voice_encoder(wheel.read("resemblyzer/pretrained.pt")))
-
-    return _built("voices-1.onnx", build, checks.encodes_voices)
+    return _built(
+        "voices-1.onnx", lambda graphs: graphs.voice_encoder(_wheel_file(*_GE2E)), checks.encodes_voices
+    )
 
 
 def published_whisper(size: str) -> Path:
@@ -149,35 +152,40 @@ def _whisper_files(size: str) -> list[tuple[str, str, str]]:
 def whisper(size: str) -> Path:
     """Return the folder of a Whisper model in CTranslate2's form, converting it once."""
 
-    def convert(folder: Path) -> None:
-        published, draft = published_whisper(size), folder.with_name("draft")
+    def make(folder: Path) -> None:
+        from newscomm_server.models import convert
+
+        published = published_whisper(size)
         log.info("Converting Whisper %s (once)", size)
-        # In a process of its own, which gives back the gigabyte that torch takes.
-        converter = [sys.executable, "-P", "-m", "ctranslate2.converters.transformers", "--force"]
-        options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "preprocessor_config.json"]
-        command = [*converter, "--model", str(published), "--output_dir", str(draft), *options]
-        done = subprocess.run(command, capture_output=True, errors="replace")
-        if done.returncode:
-            shutil.rmtree(draft, ignore_errors=True)
-            cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
-            raise ModelError(f"cannot convert the model Whisper {size}: {cause}")
-        for file in draft.iterdir():
-            flush(file)
-        shutil.rmtree(folder, ignore_errors=True)
-        move_safely(draft, folder)
+        with _draft_of(folder) as draft:
+            convert.whisper(published, draft)
 
     def spares_a_download(folder: Path) -> bool:
         return not all(_whole_hub_file(*file) for file in _whisper_files(size)) and checks.loads(folder)
 
     # A folder with a lock of its own, so that analysis need not wait.
     return _kept(
-        user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}", convert, spares_a_download
+        user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}", make, spares_a_download
     )
 
 
-def _built(
-    name: str, build: Callable[[Any], bytes], adopt: Callable[[Path], bool] = lambda model: False
-) -> Path:
+@contextmanager
+def _draft_of(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder, which takes the place of `folder` once it is whole."""
+    draft = folder.with_name("draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        draft.mkdir()
+        yield draft
+        for file in draft.iterdir():
+            flush(file)
+        shutil.rmtree(folder, ignore_errors=True)
+        move_safely(draft, folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _built(name: str, build: Callable[[Any], bytes], adopt: Callable[[Path], bool]) -> Path:
     """Return a file of the cache, making it if need be. Its number counts up when its graph changes."""
 
     def make(path: Path) -> None:
@@ -211,15 +219,19 @@ def _kept(model: Path, make: Callable[[Path], None], adopt: Callable[[Path], boo
     return model
 
 
-def _download(url: str, sha256: str, folder: str) -> Path:
+def _wheel_file(url: str, sha256: str, member: str) -> bytes:
     import pooch
 
     pooch.get_logger().setLevel(logging.WARNING)
     name = url.rpartition("/")[2]
-    try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", name, folder, progressbar=True))
-    except (OSError, ValueError) as error:  # A wrong hash is a ValueError.
-        raise _download_error(name, error) from error
+    log.info("Downloading %s (once)", name)
+    with TemporaryDirectory() as folder:
+        try:
+            path = pooch.retrieve(url, f"sha256:{sha256}", name, folder, progressbar=True)
+        except (OSError, ValueError) as error:  # A wrong hash is a ValueError.
+            raise _download_error(name, error) from error
+        with ZipFile(path) as wheel:
+            return wheel.read(member)
 
 
 def _download_error(name: str, error: BaseException) -> ModelError:

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 from newscomm_shared.files import sha256_of
 
+_SILERO_WEIGHTS = "7f3164d3592e0fb4e94ef4a7dfbfc46d8a5d9717b9e35b46336aab4ea696d19d"
 _VOICE_SUMS = (7.32, 6.53, 8.7, 6.73)  # Of each quarter of the voice encoder's answer to the noise below.
 
 
@@ -50,6 +51,17 @@ def loads(model: Path) -> bool:
     except Exception:  # Each library has errors of its own, with no common base.
         return False
     return True
+
+
+def is_silero(model: Path) -> bool:
+    """Whether the speech detector has its known weights, which no library's rounding affects."""
+    import onnx
+
+    if not loads(model):
+        return False
+    # Adding zero makes the two signs of zero alike.
+    weights = (onnx.numpy_helper.to_array(tensor) + 0 for tensor in onnx.load(model).graph.initializer)
+    return hashlib.sha256(b"".join(array.tobytes() for array in weights)).hexdigest() == _SILERO_WEIGHTS
 
 
 def encodes_voices(model: Path) -> bool:

@@ -41,8 +41,8 @@ def test_silence_and_noise_of_any_length_end_well(length_s, level, tmp_path):
     assert level or not structure.turns
 
 
-def test_the_fast_method_does_not_wait_for_torch_or_librosa():
-    code = "import sys, newscomm_server.analysis.prepare; assert not {'torch', 'librosa'} & {*sys.modules}"
+def test_the_fast_method_does_not_wait_for_scikit_learn_or_librosa():
+    code = "import sys, newscomm_server.analysis.prepare; assert not {'sklearn', 'librosa'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -31,6 +31,3 @@ argument_specs:
       release_python:
         description: The Python that the release runs on.
         type: str
-      release_torch_index:
-        description: Where the server gets the CPU build of torch, if pip's own sources lack it.
-        type: str

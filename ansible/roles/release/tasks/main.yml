@@ -5,7 +5,7 @@
 - name: Name the release
   vars:
     release_needs:
-      - "{{ lookup('file', release_checkout ~ '/pyproject.toml', release_checkout ~ '/constraints.txt') }}"
+      - "{{ lookup('file', release_checkout ~ '/pyproject.toml') }}"
       - "{{ release_packages }}"
       - "{{ [release_python, release_python_version.stdout] }}"
     release_parts:
@@ -31,15 +31,11 @@
         mode: "0755"
       loop: "{{ (release_all_files | list + release_units | map('regex_replace', '^', '/etc/systemd/system/')) | map('dirname') | unique }}"
 
-    - name: Copy the wheel, and what installs it
+    - name: Copy the wheel
       ansible.builtin.copy:
-        src: "{{ item }}"
+        src: "{{ release_wheel.stat.path }}"
         dest: "{{ release_folder }}/"
         mode: "0644"
-      loop:
-        - "{{ release_wheel.stat.path }}"
-        - "{{ release_checkout }}/constraints.txt"
-        - "{{ release_checkout }}/scripts/cpu-torch"
 
     - name: Copy its units
       ansible.builtin.copy:
@@ -59,7 +55,7 @@
       ansible.builtin.script:
         cmd: assemble {{ ([release_side, release_folder, release_libraries, release_python] + release_packages) | map('quote') | join(' ') }}
         creates: "{{ release_folder }}/whole"
-      environment: "{{ release_pip_environment | combine({'TORCH_INDEX': release_torch_index}) }}"
+      environment: "{{ release_pip_environment }}"
 
 - name: Switch to the release
   ansible.builtin.script:
