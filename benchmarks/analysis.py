@@ -54,7 +54,7 @@ def accuracy(targets: Targets) -> None:
         truths = [read_rttm(path.with_suffix(".rttm").read_text()) for path in files]
         found = [structures[path].turns for path in files]
         systems = found, remembered("senko", files, senko.run), remembered("vowel-net", files, vowel_net)
-        ours, peer, _ = scores = [sum(map(score, truths, turns), Score()) for turns in systems]
+        ours, peer, _ = scores = [sum(map(score, truths, turns, strict=True), Score()) for turns in systems]
         row(name.replace("_", " "), ours.true_changes, *map(_cell, scores))
         if ours.true_changes:
             slack = 0.01 if name in ("spliced", "newscasts") else 0.03
@@ -80,7 +80,10 @@ def _stories(groups: dict[str, list[Path]], structures: dict[Path, Structure], t
     for name, files in groups.items():
         truths = [read_stories(path.with_suffix(".stories").read_text()) for path in files]
         ours, _ = scores = [
-            sum(map(score_stories, truths, (rule(structures[path]) for path in files)), StoryScore())
+            sum(
+                map(score_stories, truths, (rule(structures[path]) for path in files), strict=True),
+                StoryScore(),
+            )
             for rule in (lambda structure: landings_s(structure, COARSE), rule_1996.landings_s)
         ]
         row(

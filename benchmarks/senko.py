@@ -35,9 +35,7 @@ def _older_python() -> Path:
         python = Path(folder, f"python{version}")
         if python.exists() and not subprocess.run([python, "-V"], capture_output=True).returncode:
             return python
-    sys.exit(
-        "senko needs Python 3.11 to 3.13; install one, or name a venv that has it in NEWSCOMM_SENKO_VENV"
-    )
+    sys.exit("senko needs Python 3.11 to 3.13; install one, or name its venv in NEWSCOMM_SENKO_VENV")
 
 
 def run(files: list[Path]) -> Iterator[tuple[list[Turn], float]]:

@@ -28,6 +28,7 @@ COMMANDS = {
     "device": ("newscomm_device.commands", "run, sync or simulate a box"),
     "demo": ("newscomm_server.demo.command", "try a server and a simulated box together"),
 }
+SERVER_PYTHON = (3, 14)
 
 Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Run = Callable[[argparse.Namespace], int | None]
@@ -77,6 +78,7 @@ def _run(words: list[str]) -> int:
         for name, (module, summary) in COMMANDS.items():
             command = commands.add_parser(name, help=summary, description=summary)
             if words[:1] == [name]:
+                _check_python(module)
                 import_module(module).configure(command)
         args = parser.parse_args(words)
         return args.run(args) or 0
@@ -92,6 +94,15 @@ def _run(words: list[str]) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return 130
+
+
+def _check_python(module: str) -> None:
+    """The package also installs on a box's older Python, which cannot even parse the server."""
+    if module.startswith("newscomm_server") and sys.version_info < SERVER_PYTHON:
+        wanted, found = (".".join(map(str, version[:2])) for version in (SERVER_PYTHON, sys.version_info))
+        raise NewsCommError(
+            f"this command needs Python {wanted}, and this is {found}; in NewsComm's folder, run: make setup"
+        )
 
 
 def _print_version() -> None:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -35,8 +36,9 @@ def wheelhouse(checkout):
     stamp = folder / sha256_of(checkout / "pyproject.toml")[:8]
     if not stamp.exists():
         pip = [sys.executable, "-m", "pip", "download", "--dest", folder, "--only-binary", ":all:"]
-        bookworm = [*pip, "--python-version=3.11", "--find-links", folder]
-        run(*bookworm, ".[device,server]", cwd=checkout)
+        run(*pip, "--no-binary", "pocketsphinx", ".[server]", cwd=checkout)
+        run(*pip, "cython", "scikit-build-core")  # They build pocketsphinx.
+        run(*pip, "--python-version=3.11", ".[device]", cwd=checkout)  # For Bookworm.
         run(*pip, "--python-version=3.13", "--no-deps", "pocketsphinx<5.2", "soxr")  # For Trixie.
         run(*pip, "hatchling")
         stamp.touch()
@@ -61,6 +63,7 @@ class Household:
             self.network, "car", 11, tree("bookworm"), [wheels, f"--bind={self.sink.socket.parent}:/srv/sink"]
         )
         self.van = Machine(self.network, "van", 12, tree("trixie"), [wheels])
+        self._give_the_server_python()
         self._lay_models_by()
         self._fake_hardware()
         with ThreadPoolExecutor() as pool:
@@ -71,9 +74,17 @@ class Household:
         van["box_microphone"] = "USB"
         van["box_settings"] = {"ignition": {"sense_pin": 16, "hold_pin": 26, "crank_s": 1}}
         study = {"server_console_password": "swordfish-42", "server_settings": {"whisper": ""}}
+        study["release_torch_index"] = "An inventory may still set this."
         self.hosts = {"study": study, "car": {}, "van": van}
         for machine in (self.server, self.car, self.van):
             self.hosts[machine.name]["ansible_host"] = machine.address
+
+    def _give_the_server_python(self):
+        """Bookworm has none new enough. This machine's must be one that can be moved, as uv's can."""
+        assert sys.base_prefix != "/usr", "build .venv on a Python from uv, which the server can be given"
+        name = f"python{sysconfig.get_python_version()}"
+        shutil.copytree(sys.base_prefix, self.server.path("/opt/python"), symlinks=True)
+        self.server.path(f"/usr/local/bin/{name}").symlink_to(f"/opt/python/bin/{name}")
 
     def _lay_models_by(self):
         run(sys.executable, "-m", "newscomm_shared", "server", "fetch-models", "--home", self.folder)

@@ -78,6 +78,7 @@ def test_one_playbook_sets_up_the_server_and_a_box(house):
     numpy = house.car.sudo("/opt/newscomm/box/current/bin/python -c 'import numpy; print(numpy.__file__)'")
     assert numpy.startswith("/usr/lib/python3/dist-packages")
     assert not list(house.server.path("/opt/newscomm").glob("server/libraries/*/lib/*/*/nvidia*"))
+    assert house.server.sudo("/opt/newscomm/server/current/bin/python -V").startswith("Python 3.14")
 
 
 def test_sshd_is_set_up_as_add_box_prints_it(house):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 import onnxruntime
@@ -11,16 +11,13 @@ import onnxruntime
 from newscomm_server import models
 from newscomm_server.audio.tape import Floats
 
-_Slice = TypeVar("_Slice")
-_Result = TypeVar("_Result")
-
 
 class Spread(Protocol):
     """Like `map`, perhaps on several threads."""
 
-    def __call__(
-        self, work: Callable[[_Slice], _Result], slices: Sequence[_Slice], /
-    ) -> Iterator[_Result]: ...
+    def __call__[Slice, Result](
+        self, work: Callable[[Slice], Result], slices: Sequence[Slice], /
+    ) -> Iterator[Result]: ...
 
 
 @cache

@@ -5,12 +5,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
 
 from newscomm_server.analysis.networks import Spread
-
-_Slice = TypeVar("_Slice")
-_Result = TypeVar("_Result")
 
 
 class Pool:
@@ -29,7 +25,9 @@ class Pool:
         start, span = self._planned, share * (0.99 - self._first)
         self._planned += span
 
-        def spread(work: Callable[[_Slice], _Result], slices: Sequence[_Slice], /) -> Iterator[_Result]:
+        def spread[Slice, Result](
+            work: Callable[[Slice], Result], slices: Sequence[Slice], /
+        ) -> Iterator[Result]:
             futures = deque(self.submit(self._turn()(work), one) for one in slices)
             for count in range(len(slices)):
                 result = self.result(futures.popleft())
@@ -38,13 +36,13 @@ class Pool:
 
         return spread
 
-    def paced(self, slices: Iterable[_Slice]) -> Generator[_Slice, None, None]:
+    def paced[Slice](self, slices: Iterable[Slice]) -> Generator[Slice, None, None]:
         """For a long loop on one of the threads: each round waits its turn."""
         for one in slices:
             with self._turn():
                 yield one
 
-    def result(self, future: Future[_Result]) -> _Result:
+    def result[Result](self, future: Future[Result]) -> Result:
         finished = self._finished
         while not wait([future], timeout=1).done:
             if finished != (finished := self._finished):  # Work that hangs must fall silent.

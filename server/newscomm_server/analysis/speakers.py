@@ -111,7 +111,7 @@ def _fit(groups: Groups, embeddings: Floats, weights: Floats) -> np.ndarray:
     left_out = distance[own] * (1 + weights / others[own].clip(0.1)) ** 2
     distance[own] = np.where(others[own] > 0.1, left_out, 1.5 / weights + 3)
     fit = TRUST * weights[:, None] * (SMALL_GROUP_GRACE / others.clip(0.5) - distance)
-    return np.asarray(fit[:, groups.weights >= min(LEAST_VOICE, groups.weights.max())])
+    return np.asarray(fit[:, groups.weights >= min(LEAST_VOICE, float(groups.weights.max()))])
 
 
 def _likeliest(fit: np.ndarray, costs: np.ndarray) -> Indices:

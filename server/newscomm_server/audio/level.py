@@ -69,7 +69,7 @@ def _momentary_lufs(power: Curve) -> Curve:
 
 def _overall_lufs(momentary: Curve) -> float:
     """Return the loudness of the whole, leaving out its pauses as BS.1770 does."""
-    power = 10 ** (momentary[momentary >= min(-70, momentary.max())] / 10)
+    power = 10 ** (momentary[momentary >= min(-70, float(momentary.max()))] / 10)
     return float(10 * np.log10(power[power >= power.mean() / 10].mean()))
 
 

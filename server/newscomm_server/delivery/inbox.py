@@ -7,7 +7,6 @@ import time
 from base64 import b64decode
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from newscomm_server.delivery import mending
 from newscomm_server.delivery.outbox import published_toc
@@ -22,7 +21,6 @@ from newscomm_shared.toc import INBOX, NOTES_FILE, USAGE_FILE
 from newscomm_shared.usage import Usage
 
 log = logging.getLogger(__name__)
-D = TypeVar("D", bound=Document)
 Stamps = dict[str, str]  # By file name.
 LARGEST_STEP = 2**40
 MOST_NOTE_BYTES, MOST_NOTES = 2 * 10**9, 10_000  # Of one box. A stolen one must not fill the disk.
@@ -80,7 +78,7 @@ def _read_notes(library: Library, box: str, path: Path) -> None:
         notes.add_note(library, note.id, box, note.recording, note.position_s)
 
 
-def _read_untrusted(shape: type[D], path: Path) -> tuple[D, float]:
+def _read_untrusted[D: Document](shape: type[D], path: Path) -> tuple[D, float]:
     """Return it, and when it was written. A stolen box can leave a link or a pipe in its inbox."""
     try:
         with open(

@@ -10,7 +10,7 @@ from enum import Enum
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self, TypeVar, get_origin, get_type_hints
+from typing import Any, Self, get_origin, get_type_hints
 
 from newscomm_server.home import Home
 from newscomm_shared.errors import NewerFormatError, NewsCommError
@@ -21,8 +21,6 @@ RESTORE = "restore a backup with `newscomm server restore FOLDER`"
 LEAST_FREE_BYTES = 2_000_000
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _OUR_MISTAKES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
-Result = TypeVar("Result")
-Record = TypeVar("Record", bound=tuple[Any, ...])
 
 # How a column becomes a field, by the field's type.
 _CONVERTERS: dict[object, Callable[[Any], object]] = {
@@ -101,7 +99,7 @@ class Library:
 
     # The rest is for this package alone.
 
-    def remember(self, name: str, read: Callable[[], Result]) -> Result:
+    def remember[Result](self, name: str, read: Callable[[], Result]) -> Result:
         """Read once for each revision what the plan of every box needs. The result must not be changed."""
         revision = self.revision
         if self._remembered.get(name, (None,))[0] != revision:
@@ -125,11 +123,15 @@ class Library:
     def value(self, sql: str, *values: object, **named: object) -> Any:
         return next(iter(self.column(sql, *values, **named)), None)
 
-    def records(self, shape: type[Record], sql: str, *values: object, **named: object) -> list[Record]:
+    def records[Record: tuple[Any, ...]](
+        self, shape: type[Record], sql: str, *values: object, **named: object
+    ) -> list[Record]:
         """The query's columns must be the fields of `shape`, a named tuple, in order."""
         return list(map(_reader(shape), self.run(sql, *values, **named)))
 
-    def record(self, shape: type[Record], sql: str, *values: object, **named: object) -> Record | None:
+    def record[Record: tuple[Any, ...]](
+        self, shape: type[Record], sql: str, *values: object, **named: object
+    ) -> Record | None:
         return next(iter(self.records(shape, sql, *values, **named)), None)
 
     def update(self, table: str, column: str, value: object, changes: Mapping[str, object]) -> None:

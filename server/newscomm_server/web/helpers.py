@@ -1,6 +1,6 @@
 """What every page needs from its request."""
 
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from flask import abort, flash, g, redirect, request
 from flask.typing import ResponseReturnValue
@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from newscomm_server.library.database import Library
 from newscomm_shared.errors import NewsCommError
 
-T = TypeVar("T")
 PAGE = 40
 
 
@@ -17,7 +16,7 @@ def library() -> Library:
     return opened
 
 
-def found(record: T | None) -> T:
+def found[T](record: T | None) -> T:
     return abort(404) if record is None else record
 
 

@@ -39,8 +39,9 @@ def example(tape: Tape) -> Floats:
         raise AudioError(f"an example may last {LONGEST_EXAMPLE_S} s at most; cut out just the word")
     power = _bands(tape, 0, max(tape.length // HOP, 1))
     level = power.sum(axis=1)
-    noise = min(3 * np.quantile(level, 0.1), level.max() / 100)
-    loud = np.flatnonzero(level > max(level.max() / 10_000, noise, 1e-6))
+    peak = float(level.max())
+    noise = min(3 * float(np.quantile(level, 0.1)), peak / 100)
+    loud = np.flatnonzero(level > max(peak / 10_000, noise, 1e-6))
     if len(loud) < _SHORTEST:
         raise AudioError("too short or too quiet to be an example")
     return _features(power)[loud[0] : loud[-1] + 1]
@@ -67,7 +68,7 @@ def _voted(power: Floats, examples: Sequence[Floats], variety: float | None) -> 
     # A word may end a little sooner by one example than by another.
     distances = np.sort([ndimage.minimum_filter1d(one, 9) for one, _ in slid], axis=0)[:_NEIGHBOURS]
     distance = (distances[0] + distances.mean(axis=0)) / 2
-    sounding = np.isfinite(distance) & (level > max(level.max() / 1000, 1e-6))
+    sounding = np.isfinite(distance) & (level > max(float(level.max()) / 1000, 1e-6))
     if not sounding.any():
         return
     yardstick = _yardstick(float(np.median(distance[sounding])), variety)

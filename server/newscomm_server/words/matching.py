@@ -74,7 +74,8 @@ def find(said: Sequence[str], words: Sequence[str], *, inflected: bool = True) -
     for index, (place, token) in enumerate(heard):
         for entry, parts in listed.starting_with(token):
             run = heard[index : index + len(parts)]
-            if len(run) == len(parts) and all(map(listed.fits, (token for _, token in run), parts)):
+            said_there = (token for _, token in run)
+            if len(run) == len(parts) and all(map(listed.fits, said_there, parts, strict=True)):
                 yield Match(entry, place, run[-1][0])
                 break
 

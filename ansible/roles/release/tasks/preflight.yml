@@ -14,19 +14,17 @@
   failed_when: false
   check_mode: false
 
-# pocketsphinx has no wheel for 3.14. scripts/make-venv holds the same range.
-- name: Check Python's version
+- name: Check the server's Python
   vars:
-    release_refusals:
-      server: [The server needs, "install one of those with its venv module, and set server_python to its path"]
-      box: [Voice commands need, "flash Bookworm or Trixie, or remove box_microphone"]
+    release_wanted: "{{ lookup('file', release_checkout ~ '/.python-version') }}"
   ansible.builtin.assert:
-    that: release_python_version.stdout | default('') in ['3.11', '3.12', '3.13']
+    that: release_python_version.stdout | default('') == release_wanted | string
     fail_msg: >-
-      {{ release_refusals[release_side][0] }} Python 3.11 to 3.13, and {{ release_python }} is
-      {{ release_python_version.stdout | default('not installed', true) }}; {{ release_refusals[release_side][1] }}.
+      The server needs Python {{ release_wanted }}, and {{ release_python }} is
+      {{ release_python_version.stdout | default('not installed', true) }}; install it as docs/deploying.md says,
+      or set server_python to its path.
     quiet: true
-  when: release_side == 'server' or release_settings.voice.enabled | default(false)
+  when: release_side == 'server'
 
 - name: Check the settings
   ansible.builtin.command:

@@ -3,5 +3,5 @@ server_admins: ["{{ ansible_user | default(lookup('env', 'USER'), true) | defaul
 server_settings: {}
 server_console_password: ""
 server_packages: []
-server_python: python3
+server_python: python3.14
 server_python_packages: []

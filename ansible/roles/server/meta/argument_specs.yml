@@ -19,7 +19,7 @@ argument_specs:
         type: list
         elements: str
       server_python:
-        description: The Python that the server runs on, from 3.11 to 3.13.
+        description: The Python that the server runs on, which must be 3.14.
         type: str
       server_python_packages:
         description: More Python packages.

@@ -28,9 +28,18 @@
     release_files: {}
     release_packages: "{{ server_python_packages }}"
 
+# Debian and Ubuntu pack these apart from their own Pythons.
+- name: Look for Python's venv module and headers
+  ansible.builtin.command:
+    argv: ["{{ server_python }}", -c, "import ensurepip, os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')"]
+  register: server_python_parts
+  changed_when: false
+  failed_when: false
+  check_mode: false
+
 - name: Install Debian packages
   ansible.builtin.apt:
-    name: "{{ ['acl', 'openssh-server', 'python3-venv', 'rsync'] + server_packages }}"
+    name: "{{ server_debian_packages + server_python_debian_packages * (server_python_parts.rc != 0) + server_packages }}"
     install_recommends: false
     update_cache: true
 
