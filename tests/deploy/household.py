@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,7 +20,7 @@ HERE = Path(__file__).parent
 CHECKOUT = HERE.parents[1]
 CACHE = CHECKOUT / "build/deploy"
 DEBS = "python3-venv python3-numpy python3-soundfile python3-cffi libportaudio2 rsync openssh-client "
-DEBS += "i2c-tools polkitd bluez bluez-alsa-utils acl"
+DEBS += "i2c-tools polkitd bluez bluez-alsa-utils acl gcc libc6-dev make cmake"
 WIFI = {"ssid": " Café; 5G\\", "password": " open\\sesame #1"}
 
 
@@ -32,12 +33,12 @@ def tree(suite):
 
 def wheelhouse(checkout):
     folder = CACHE / "wheels"
-    stamp = folder / "".join(sha256_of(checkout / name)[:8] for name in ("pyproject.toml", "constraints.txt"))
+    stamp = folder / sha256_of(checkout / "pyproject.toml")[:8]
     if not stamp.exists():
         pip = [sys.executable, "-m", "pip", "download", "--dest", folder, "--only-binary", ":all:"]
-        bookworm = [*pip, "--python-version=3.11", "--find-links", folder]
-        run(checkout / "scripts/cpu-torch", "constraints.txt", *bookworm, cwd=checkout)
-        run(*bookworm, "-c", "constraints.txt", ".[device,server]", cwd=checkout)
+        run(*pip, "--no-binary", "pocketsphinx", ".[server]", cwd=checkout)
+        run(*pip, "cython", "scikit-build-core")  # They build pocketsphinx.
+        run(*pip, "--python-version=3.11", ".[device]", cwd=checkout)  # For Bookworm.
         run(*pip, "--python-version=3.13", "--no-deps", "pocketsphinx<5.2", "soxr")  # For Trixie.
         run(*pip, "hatchling")
         stamp.touch()
@@ -62,6 +63,7 @@ class Household:
             self.network, "car", 11, tree("bookworm"), [wheels, f"--bind={self.sink.socket.parent}:/srv/sink"]
         )
         self.van = Machine(self.network, "van", 12, tree("trixie"), [wheels])
+        self._give_the_server_python()
         self._lay_models_by()
         self._fake_hardware()
         with ThreadPoolExecutor() as pool:
@@ -72,9 +74,17 @@ class Household:
         van["box_microphone"] = "USB"
         van["box_settings"] = {"ignition": {"sense_pin": 16, "hold_pin": 26, "crank_s": 1}}
         study = {"server_console_password": "swordfish-42", "server_settings": {"whisper": ""}}
+        study["release_torch_index"] = "An inventory may still set this."
         self.hosts = {"study": study, "car": {}, "van": van}
         for machine in (self.server, self.car, self.van):
             self.hosts[machine.name]["ansible_host"] = machine.address
+
+    def _give_the_server_python(self):
+        """Bookworm has none new enough. This machine's must be one that can be moved, as uv's can."""
+        assert sys.base_prefix != "/usr", "build .venv on a Python from uv, which the server can be given"
+        name = f"python{sysconfig.get_python_version()}"
+        shutil.copytree(sys.base_prefix, self.server.path("/opt/python"), symlinks=True)
+        self.server.path(f"/usr/local/bin/{name}").symlink_to(f"/opt/python/bin/{name}")
 
     def _lay_models_by(self):
         run(sys.executable, "-m", "newscomm_shared", "server", "fetch-models", "--home", self.folder)
