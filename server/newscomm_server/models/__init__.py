@@ -40,6 +40,10 @@ _GE2E = (
     "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f",
     "resemblyzer/pretrained.pt",
 )
+_SENTENCES = (
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+)
 _WHISPERS = {
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -138,6 +142,21 @@ def voice_encoder() -> Path:
     return _built(
         "voices-1.onnx", lambda graphs: graphs.voice_encoder(_wheel_file(*_GE2E)), checks.encodes_voices
     )
+
+
+def sentence_encoder() -> Path:
+    """Return a folder with `encoder.onnx` and its `tokenizer.json`."""
+
+    def make(folder: Path) -> None:
+        from newscomm_server.models import sentence_graph
+
+        repo, revision = _SENTENCES
+        weights, tokenizer = (hub_file(repo, name, revision) for name in ("model.safetensors", "tokenizer.json"))
+        with _draft_of(folder) as draft:
+            (draft / "encoder.onnx").write_bytes(sentence_graph.sentence_encoder(weights))
+            shutil.copyfile(tokenizer, draft / "tokenizer.json")
+
+    return _kept(user_cache_path("newscomm/sentences") / "minilm-1", make, lambda folder: False)
 
 
 def published_whisper(size: str) -> Path:
