@@ -83,6 +83,8 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
             name_key=name_keys[place],
             chapters=list(episode.chapters),
             chapters_address=episode.chapters_address,
+            fetched_chapters=[],
+            transcript_address=episode.transcript_address,
             recording_id=recordings.known_as(library, alias) if guids[episode.guid] == 1 else None,
         )
         episodes.save_listed(library, now_is)

@@ -5,7 +5,8 @@ import logging
 
 from newscomm_server.feeds import web
 from newscomm_server.feeds.addresses import FeedError
-from newscomm_server.feeds.parse import MOST_CHAPTERS, speakable
+from newscomm_server.feeds.parse import speakable
+from newscomm_server.feeds.show_notes import MOST_CHAPTERS
 from newscomm_shared.structure import Chapter
 
 log = logging.getLogger(__name__)

@@ -1,15 +1,18 @@
 """A well-formed digest of a feed: only the elements that we read, each cut to length.
 
 feedparser takes quadratic time over many kinds of input, so it is given this. To read another element, add it
-to `_TEXTS` or `_EMPTY`.
+to `_TEXTS` or `_EMPTY`. Show notes and transcripts go past feedparser, as `Extras`: it is slow over the
+first, and keeps only one of the second.
 """
 
 import html
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from newscomm_server.feeds.addresses import FeedError
 from newscomm_server.feeds.markup import LONGEST_TEXT, Tag, markup, unescaped
+from newscomm_server.feeds.show_notes import LONGEST_NOTES
 
 MOST_READ = 500_000  # Elements in the digest. An episode has about ten, and one for each chapter.
 _NOT_XML = dict.fromkeys([*range(0x09), 0x0B, 0x0C, *range(0x0E, 0x20), 0xFFFE, 0xFFFF], " ")
@@ -42,19 +45,15 @@ _TEXTS = {
     **dict.fromkeys(("guid", "id", "itunes:new-feed-url"), LONGEST_TEXT),
     **dict.fromkeys(("title", "dc:title", "media:title"), 2000),
     **dict.fromkeys(("itunes:type", "itunes:duration", "itunes:season", "itunes:episode", *_DATES), 100),
+    "language": 100,
 }
 _EMPTY = {"enclosure", "link", "media:content", "podcast:chapters", "psc:chapters", "psc:chapter"}
+_NOTES = {"description", "summary", "content", "content:encoded", "itunes:summary"}
+_MOST_TIMES = 500_000  # In all of a feed's show notes. Later notes are passed over.
+_MOST_TRANSCRIPTS = 200  # Of one episode.
+_MINUTES = re.compile(rb":(?<=\d:)[0-5]\d")
 # A title or a link within one of these is not the episode's.
-_ASIDES = {
-    "image",
-    "textinput",
-    "source",
-    "description",
-    "summary",
-    "content",
-    "content:encoded",
-    "itunes:summary",
-}
+_ASIDES = {"image", "textinput", "source", *_NOTES}
 _ATTRIBUTES = {"url", "href", "uri", "type", "rel", "start", "title", "ispermalink", "rdf:about", "xml:base"}
 
 
@@ -65,25 +64,39 @@ class _Open(NamedTuple):
     at: int | None  # Where it begins in the digest, if it is there.
 
 
+class Extras(NamedTuple):
+    """An item that has any holds an element `extras`, whose `index` is their place in the digest's list."""
+
+    notes: list[str]  # Only those that may list times.
+    transcripts: list[dict[str, str]]
+
+
 class Digest:
     """Elements keep their depth, by which feedparser chooses among titles."""
 
     def __init__(self, text: bytes) -> None:
         self.is_feed = False
+        self.extras: list[Extras] = []
+        self._extras = Extras([], [])  # Of the item that is open.
+        self._notes: bytearray | None = None  # Gathered within an element of _NOTES.
         self._parts: list[str] = []
         self._stack = [_Open("", "rss", "", None)]
         self._counts: Counter[str] = Counter()
         self._prefixes: dict[str, str] = {}
         self._text: bytearray | None = None  # Gathered within an element of _TEXTS.
-        self._read = 0
+        self._read = self._times = 0
         for one in markup(text):
             if isinstance(one, Tag):
+                if self._notes is not None:
+                    self._notes += f"<{'' if one.opens else '/'}{one.name.rpartition(':')[2]}>".encode()
                 if one.opens:
                     self._open(one)
                 while one.closes and self._counts[one.name] and self._close() != one.name:
                     pass
             elif self._text is not None:
                 self._text += one
+            elif self._notes is not None:
+                self._notes += one
         while len(self._stack) > 1:
             self._close()
 
@@ -97,6 +110,11 @@ class Digest:
         while name in _ITEMS and self._stack[-1].name not in _ROOTS:
             self._close()  # Whatever was left open must not swallow the episodes that follow.
         outer, at = self._stack[-1], None
+        if outer.name in _ITEMS and outer.at is not None:
+            if name in _NOTES:
+                self._notes = bytearray()
+            elif name == "podcast:transcript" and len(self._extras.transcripts) < _MOST_TRANSCRIPTS:
+                self._extras.transcripts.append(tag.attributes(("url", "type", "language")))
         if (outer.at is not None or len(self._stack) == 1) and self._text is None and name not in _ASIDES:
             at = len(self._parts)
             self.is_feed |= name in _ROOTS
@@ -134,11 +152,23 @@ class Digest:
         if name in _TEXTS:
             self._text = bytearray()
 
+    def _keep_notes(self, notes: bytes) -> None:
+        if (times := len(_MINUTES.findall(notes))) > 1 and self._times < _MOST_TIMES:
+            self._times += times
+            self._extras.notes.append(unescaped(notes, LONGEST_NOTES))
+
     def _close(self) -> str:
         tag, name, _, at = self._stack.pop()
         self._counts[tag] -= 1
+        if self._notes is not None and self._stack[-1].name in _ITEMS:
+            self._keep_notes(bytes(self._notes[:LONGEST_NOTES]))
+            self._notes = None
         if at is None:
             return tag
+        if name in _ITEMS and any(self._extras):
+            self._parts.append(f'<extras index="{len(self.extras)}"></extras>')
+            self.extras.append(self._extras)
+            self._extras = Extras([], [])
         if self._text is not None:
             self._parts.append(_escaped(unescaped(bytes(self._text)).strip()[: _TEXTS[name]]))
             self._text = None

@@ -100,11 +100,11 @@ def markup(text: bytes) -> Iterator[Tag | bytes]:
             yield found["cdata"].replace(b"&", b"&amp;")
 
 
-def unescaped(text: bytes) -> str:
+def unescaped(text: bytes, most_bytes: int = 10 * LONGEST_TEXT) -> str:
     """People paste addresses in without escaping them, so `&copy=2` must stay as it is."""
 
     def character(found: re.Match[str]) -> str:
         return html5.get(found[1], found[0]) if found[1] else html.unescape(found[0])
 
-    start = text.strip()[: 10 * LONGEST_TEXT].decode(errors="ignore")
+    start = text.strip()[:most_bytes].decode(errors="ignore")
     return re.sub(r"&(?:(\w++;)|#\w{1,10};)", character, start)

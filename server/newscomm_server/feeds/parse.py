@@ -10,13 +10,14 @@ from typing import Any
 import feedparser
 
 from newscomm_server.feeds.addresses import FeedError, resolve
-from newscomm_server.feeds.digest import Digest
+from newscomm_server.feeds.digest import Digest, Extras
 from newscomm_server.feeds.markup import safe_xml
+from newscomm_server.feeds.show_notes import MOST_CHAPTERS, chapters_in
 from newscomm_server.titles import plain_text
 from newscomm_shared.structure import Chapter
 from newscomm_shared.times import parse_clock
 
-MOST_CHAPTERS = 1000
+_TRANSCRIPT_FORMATS = {"vtt": 0, "webvtt": 0, "srt": 1, "subrip": 1, "json": 2}  # The lowest is preferred.
 _NOT_SOUND = ("image/", "text/", "application/pdf", "application/x-bittorrent")
 
 
@@ -31,6 +32,7 @@ class Episode:
     number: int | None
     chapters: tuple[Chapter, ...]
     chapters_address: str
+    transcript_address: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,11 +56,13 @@ def parse_feed(content: bytes, address: str = "") -> Feed:
         parsed = feedparser.parse(io.BytesIO(bytes(digest)), sanitize_html=False, resolve_relative_uris=False)
     except (ValueError, OverflowError, LookupError, AssertionError, TypeError):
         raise FeedError("too damaged to read as a feed") from None
+    language = _text(parsed.feed, "language")
+    episodes = (_episode(entry, _extras(entry, digest), address, language) for entry in parsed.entries)
     return Feed(
         title=speakable(parsed.feed.get("title", "")),
         serial=_text(parsed.feed, "itunes_type").lower() == "serial",
         new_address=resolve(address, _text(parsed.feed, "itunes_new-feed-url")),
-        episodes=tuple(filter(None, (_episode(entry, address) for entry in parsed.entries))),
+        episodes=tuple(filter(None, episodes)),
     )
 
 
@@ -68,7 +72,12 @@ def speakable(title: str) -> str:
     return plain_text(re.sub(r"\b\w++://\S*", "", words))
 
 
-def _episode(entry: Any, base: str) -> Episode | None:
+def _extras(entry: Any, digest: Digest) -> Extras:
+    index = _table(entry, "extras").get("index")
+    return digest.extras[int(index)] if index else Extras([], [])
+
+
+def _episode(entry: Any, extras: Extras, base: str, language: str) -> Episode | None:
     files = [(one.get("href"), one.get("type", "")) for one in entry.get("enclosures", [])]
     files += [
         (one.get("url"), one["type"])
@@ -80,22 +89,40 @@ def _episode(entry: Any, base: str) -> Episode | None:
         return None
     address, _ = min(files, key=lambda file: file[1].startswith("video/"))
     date = entry.get("published_parsed") or ("updated_parsed" in entry and entry["updated_parsed"])
-    chapters = _table(entry, "psc_chapters").get("chapters", [])[:MOST_CHAPTERS]
+    duration_s = _seconds(_text(entry, "itunes_duration")) or None
+    chapters = [
+        Chapter(start_s, chapter.get("title", ""))
+        for chapter in _table(entry, "psc_chapters").get("chapters", [])[:MOST_CHAPTERS]
+        if (start_s := _seconds(chapter.get("start", ""))) is not None
+    ]
+    chapters = chapters or max((chapters_in(one, duration_s) for one in extras.notes), key=len, default=[])
     return Episode(
         guid=_text(entry, "id"),
         address=resolve(base, address),
         title=speakable(_text(entry, "title")) or "Untitled",
         published=float(calendar.timegm(date)) if date and 1970 <= date[0] < 3000 else None,
-        duration_s=_seconds(_text(entry, "itunes_duration")) or None,
+        duration_s=duration_s,
         season=_number(_text(entry, "itunes_season")),
         number=_number(_text(entry, "itunes_episode")),
-        chapters=tuple(
-            Chapter(start_s, speakable(chapter.get("title", "")))
-            for chapter in chapters
-            if (start_s := _seconds(chapter.get("start", ""))) is not None
-        ),
+        chapters=tuple(Chapter(start_s, speakable(title)) for start_s, title in chapters),
         chapters_address=resolve(base, _table(entry, "podcast_chapters").get("url", "")),
+        transcript_address=resolve(base, _best_transcript(extras.transcripts, language)),
     )
+
+
+def _best_transcript(listed: list[dict[str, str]], language: str) -> str:
+    """Prefer the feed's language to a translation. HTML and plain text have no times to go by."""
+    usable = []
+    for one in listed:
+        address = one.get("url", "")
+        kind = one.get("type", "").partition(";")[0] or address.partition("?")[0]
+        rank = _TRANSCRIPT_FORMATS.get(re.split(r"[-+./]", kind.strip().lower())[-1])
+        if address and rank is not None:
+            is_foreign = (
+                bool(language) and (one.get("language") or language)[:2].lower() != language[:2].lower()
+            )
+            usable.append((is_foreign, rank, address))
+    return min(usable, key=lambda one: one[:2])[2] if usable else ""
 
 
 def _text(element: Any, name: str) -> str:

@@ -18,6 +18,15 @@ def download_path(library: Library, episode_id: int) -> Path:
     return library.home.downloads / str(episode_id)
 
 
+def transcript_path(library: Library, episode_id: int) -> Path:
+    return download_path(library, episode_id).with_suffix(".transcript")
+
+
+def discard_download(library: Library, episode_id: int) -> None:
+    transcript_path(library, episode_id).unlink(missing_ok=True)
+    download_path(library, episode_id).unlink(missing_ok=True)
+
+
 def choose(library: Library, feed: StoredFeed) -> None:
     """Queue what is wanted now, and forget what no longer is."""
     known = episodes.episodes_of(library, feed.id)
@@ -59,7 +68,7 @@ def unwant(library: Library, episode_id: int) -> None:
     episodes.set_wanted(library, episode_id, False)
     for stage in _STAGES:
         jobs.cancel(library, stage, episode_id)
-    download_path(library, episode_id).unlink(missing_ok=True)
+    discard_download(library, episode_id)
 
 
 def fetch_again(library: Library, recording_id: str) -> bool:

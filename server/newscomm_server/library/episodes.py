@@ -19,13 +19,16 @@ class StoredEpisode(NamedTuple):
     name_key: str  # Sorts from first to last.
     chapters: list[Any]  # A start and a title for each.
     chapters_address: str
+    fetched_chapters: list[Any]  # From that address. They win over the feed's, and no poll changes them.
+    transcript_address: str
     recording_id: str | None
     listed: bool = True
     wanted: bool = False
     validator: str | None = None  # Of the part downloaded so far.
 
     def chapters_within(self, duration_s: float) -> tuple[Chapter, ...]:
-        return tuple(sorted(Chapter(*one) for one in dict(self.chapters).items() if 0 <= one[0] < duration_s))
+        chapters = dict(self.fetched_chapters or self.chapters)
+        return tuple(sorted(Chapter(*one) for one in chapters.items() if 0 <= one[0] < duration_s))
 
 
 _EPISODES = f"SELECT {columns(StoredEpisode)} FROM episodes"
@@ -62,12 +65,12 @@ def save_listed(library: Library, episode: StoredEpisode) -> None:
     """Add an episode, or update what its feed says of a known one."""
     library.run(
         """INSERT INTO episodes (id, feed_id, guid, address, title, published, seen, name_key, chapters,
-            chapters_address, recording_id)
+            chapters_address, transcript_address, recording_id)
         VALUES (nullif(:id, 0), :feed_id, :guid, :address, :title, :published, :seen, :name_key, :chapters,
-            :chapters_address, :recording_id)
+            :chapters_address, :transcript_address, :recording_id)
         ON CONFLICT (id) DO UPDATE SET guid = :guid, address = :address, title = :title,
             published = :published, seen = :seen, name_key = :name_key, chapters = :chapters,
-            chapters_address = :chapters_address, listed = 1""",
+            chapters_address = :chapters_address, transcript_address = :transcript_address, listed = 1""",
         **episode._asdict() | {"chapters": json.dumps(episode.chapters)},
     )
 
@@ -77,8 +80,8 @@ def set_wanted(library: Library, episode_id: int, wanted: bool) -> None:
     library.run("UPDATE episodes SET wanted = ? OR recording_id NOT NULL WHERE id = ?", wanted, episode_id)
 
 
-def set_chapters(library: Library, episode_id: int, chapters: Sequence[Chapter]) -> None:
-    library.update("episodes", "id", episode_id, {"chapters": chapters})
+def set_fetched_chapters(library: Library, episode_id: int, chapters: Sequence[Chapter]) -> None:
+    library.update("episodes", "id", episode_id, {"fetched_chapters": chapters})
 
 
 def set_validator(library: Library, episode_id: int, validator: str | None) -> None:

@@ -74,7 +74,10 @@ def forget_addresses(library: Library, feed_id: int) -> None:
     """Only the episodes that became recordings stay, so that subscribing again carries on."""
     library.run("PRAGMA secure_delete = ON")
     library.run("DELETE FROM episodes WHERE feed_id = ? AND recording_id IS NULL", feed_id)
-    library.run("UPDATE episodes SET address = '', chapters_address = '' WHERE feed_id = ?", feed_id)
+    library.run(
+        "UPDATE episodes SET address = '', chapters_address = '', transcript_address = '' WHERE feed_id = ?",
+        feed_id,
+    )
     library.run("UPDATE feeds SET address = NULL, etag = NULL, modified = NULL WHERE id = ?", feed_id)
 
 

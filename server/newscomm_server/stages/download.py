@@ -7,7 +7,8 @@ from newscomm_server.audio.decode import AudioError, read_tags
 from newscomm_server.feeds import web
 from newscomm_server.feeds.addresses import FeedError
 from newscomm_server.feeds.chapters import fetch_chapters
-from newscomm_server.feeds.selection import download_path
+from newscomm_server.feeds.selection import discard_download, download_path, transcript_path
+from newscomm_server.feeds.transcripts import fetch_transcript
 from newscomm_server.library import episodes, jobs
 from newscomm_server.library.episodes import StoredEpisode
 from newscomm_server.library.feeds import feed_by_id
@@ -27,6 +28,7 @@ def work(task: Task) -> None:
     feed, path = feed_by_id(library, episode.feed_id), download_path(library, episode.id)
     access = web.Access(feed.address, feed.own_host)
     path.parent.mkdir(exist_ok=True)
+    transcript_path(library, episode.id).unlink(missing_ok=True)
     try:
         _download(task, episode, access, path)
         read_tags(path)
@@ -38,13 +40,15 @@ def work(task: Task) -> None:
     except FeedError as error:
         raise Later(str(error), error.wait_s) from None
     if episode.chapters_address and (chapters := fetch_chapters(episode.chapters_address, access)):
-        episodes.set_chapters(library, episode.id, chapters)
+        episodes.set_fetched_chapters(library, episode.id, chapters)
+    if episode.transcript_address:
+        fetch_transcript(episode.transcript_address, access, transcript_path(library, episode.id))
     with library.transaction():
         if jobs.is_current(library, task.job):
             priority = Priority.NEWS if feed.kind == "news" else Priority.SERIES
             jobs.enqueue(library, Stage.IMPORT_EPISODE, episode.id, priority)
         else:
-            path.unlink(missing_ok=True)  # It was cancelled meanwhile.
+            discard_download(library, episode.id)  # It was cancelled meanwhile.
 
 
 def _download(task: Task, episode: StoredEpisode, access: web.Access, path: Path) -> None:
