@@ -40,16 +40,18 @@ def read_cues(text: str) -> list[Cue]:
 def _from_lines(text: str) -> Iterator[Cue]:
     lines = [line.strip() for line in re.split(r"\r\r?\n|[\r\n]", text)]
     is_webvtt = text.lstrip().startswith("WEBVTT")
-    timings, in_note = [], False
+    timings: list[tuple[int, float, float]] = []
+    in_note = False
     for index, line in enumerate(lines):
         if found := _TIMING.match(line):
-            timings.append((index, *(parse_clock(time.replace(",", ".")) for time in found.groups())))
+            start_s, end_s = (parse_clock(time.replace(",", ".")) for time in found.groups())
+            timings.append((index, start_s, end_s))
         elif _MEANT_AS_TIMING.match(line) and not in_note:
             raise FormatError(f"line {index + 1}: the times are not like 00:01:02.500 --> 00:01:04.000")
         in_note = bool(line and not found and (in_note or _ASIDE.match(line)))
     if not timings and not is_webvtt:
         raise FormatError("not WebVTT, SRT or a JSON transcript: no line has a cue's times")
-    for (index, start_s, end_s), (following, *_) in pairwise([*timings, (len(lines), 0.0, 0.0)]):
+    for (index, start_s, end_s), (following, _, _) in pairwise([*timings, (len(lines), 0.0, 0.0)]):
         body = lines[index + 1 : following]
         if following < len(lines) and _ends_with_id(body):
             body.pop()
