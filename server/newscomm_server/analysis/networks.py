@@ -21,7 +21,7 @@ class Spread(Protocol):
 
 
 @cache
-def _session(model: Callable[[], Path]) -> Any:
+def session(model: Callable[[], Path]) -> Any:
     # Threads share out whole slices instead, so the result does not depend on their number.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -34,8 +34,8 @@ def load() -> None:
     """Load the models, once a process."""
     models.fetch_models()
     for model in (models.speech_detector, models.segmenter_body, models.voice_encoder):
-        _session(model)
+        session(model)
 
 
 def run(model: Callable[[], Path], **inputs: np.ndarray) -> Floats:
-    return np.asarray(_session(model).run(None, inputs)[0])
+    return np.asarray(session(model).run(None, inputs)[0])

@@ -36,7 +36,7 @@ class Pool:
 
         return spread
 
-    def paced[Slice](self, slices: Iterable[Slice]) -> Generator[Slice, None, None]:
+    def paced[Slice](self, slices: Iterable[Slice]) -> Generator[Slice]:
         """For a long loop on one of the threads: each round waits its turn."""
         for one in slices:
             with self._turn():

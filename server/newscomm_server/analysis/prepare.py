@@ -66,7 +66,7 @@ def analyze(
         return _structure(sound, pool, read_chapters(path, sound.duration_s) or chapters, method)
 
 
-def _encode(blocks: Generator[Floats, None, None], opus: Path) -> None:
+def _encode(blocks: Generator[Floats], opus: Path) -> None:
     with closing(blocks):  # However it ends, it gives up its turn.
         write_opus(blocks, opus)
 

@@ -30,7 +30,7 @@ class Reference(NamedTuple):
             raise MisfitError(f"is {clock(duration_s)} long, but its reference names {clock(last_s)}")
 
 
-def read_file(path: Path, read: Callable[[str], _T]) -> _T:
+def read_file[T](path: Path, read: Callable[[str], _T]) -> _T:
     try:
         if not (text := read_typed_file(path)).strip():  # A failed export must not score 100%.
             raise FormatError("is empty; if the recording has no speech, say so in a comment in its RTTM")

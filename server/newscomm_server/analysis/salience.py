@@ -1,71 +1,97 @@
 """Grades the places to land: fine jumps stop at sentences and turns, coarse jumps at likely stories."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import ceil
 
 import numpy as np
-from scipy import ndimage
+from scipy.special import expit
 
-from newscomm_server.analysis.stories import PRESENTER, Onset, find_stories
-from newscomm_server.audio.frames import FRAMES_PER_S, seconds
+from newscomm_server.analysis.learned import peaks
+from newscomm_server.analysis.onsets import (
+    EARLIEST_S,
+    VERY_START_S,
+    Onset,
+    find_onsets,
+    landing_s,
+    quietest_s,
+)
+from newscomm_server.analysis.story_sounds import story_odds
+from newscomm_server.audio.frames import seconds
 from newscomm_server.audio.tape import Floats
 from newscomm_shared.jumps import COARSE, FINE
 from newscomm_shared.structure import Chapter, Point, Span, Turn
 
-LEAD_S = 0.1  # A landing comes this long before the first syllable, or half the pause if that is less.
+STORY, SURE_STORY, CHAPTER = 0.75, 0.85, 1.0
+_BREATH, _CLAUSE, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED = 0.02, 0.19, 0.5, 0.5, 0.6, 0.68
 
-_BREATH, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED, _CHAPTER = 0.02, 0.5, 0.5, 0.6, 0.68, 1.0
-
-_EARLIEST_S = 0.4  # No landing is further ahead of its phrase.
-_VERY_START_S = 3.0  # Anything earlier is the start of the recording.
-_MUSIC_DB = 9  # A sting comes this close to the level of speech. A bed under speech does not.
+_LIKELY, _SHORTEST_STORY_S = 0.4, 8.0  # For a story that only the sound suggests.
 _CHAPTER_SNAP_S = 2.0
 _LAST_STORY_S = 120  # With more than this to go, a coarse jump stays in the recording.
 _STRIDES_S = (20, _LAST_STORY_S / 1.25)
 
 
+def grade(chance: float, *, is_story: bool) -> float:
+    """Return the salience of a sentence that has this chance of beginning a story."""
+    return STORY + 0.2 * chance if is_story else FINE.threshold + (_OVERRULED - FINE.threshold) * chance**0.5
+
+
 def grade_points(
-    pauses: Sequence[Span], turns: Sequence[Turn], chapters: Sequence[Chapter], loudness_db: Floats
+    pauses: Sequence[Span],
+    turns: Sequence[Turn],
+    chapters: Sequence[Chapter],
+    loudness_db: Floats,
+    sentences: Mapping[Onset, float] | None = None,
 ) -> tuple[Point, ...]:
-    """Return the places to land. `loudness_db` is `voice_band_db` of the whole recording."""
-    onsets = _onsets(pauses, turns, loudness_db)
+    """Return the places to land. `loudness_db` is `voice_band_db` of the whole recording.
+
+    `sentences` has the `grade` of each one's start, once the words are known. Until then the sound is judged.
+    """
+    onsets = find_onsets(pauses, turns, loudness_db)
     grades = _phrase_grades(onsets, turns)
-    stories = {
-        s: grade for s, grade in find_stories(onsets, turns).items() if s in grades and s > _VERY_START_S
-    }
-    chapters_s = [chapter.start_s for chapter in chapters if chapter.start_s > _VERY_START_S]
-    # The publisher knows where the stories are, so guesses then no longer stop a coarse jump.
-    grades |= dict.fromkeys(stories, _OVERRULED) if chapters_s else stories
-    points = {_landing_s(onset, loudness_db): grades[onset.time_s] for onset in onsets}
+    if sentences:
+        grades = _by_words(grades, sentences)
+    else:
+        grades |= {onset: max(grades[onset], guess) for onset, guess in _guesses(onsets, turns)}
+    chapters_s = [chapter.start_s for chapter in chapters if chapter.start_s > VERY_START_S]
+    points: dict[float, float] = {}
+    for onset in sorted(grades, key=grades.__getitem__):
+        # The publisher knows where the stories are, so guesses then no longer stop a coarse jump.
+        most = _OVERRULED if chapters_s or onset.time_s <= VERY_START_S else 1
+        points[landing_s(onset, loudness_db)] = min(grades[onset], most)
     points |= dict.fromkeys(_dips_s(sorted(points), turns, loudness_db), _BREATH)
     places = _Places(points, pauses, turns)
-    points |= dict.fromkeys(filter(None, map(places.chapter_s, chapters_s)), _CHAPTER)
+    points |= dict.fromkeys(filter(None, map(places.chapter_s, chapters_s)), CHAPTER)
     points |= dict.fromkeys(_waypoints_s(points, places, seconds(len(loudness_db))), COARSE.threshold)
     return tuple(Point(round(time_s, 3), round(points[time_s], 3)) for time_s in sorted(points))
 
 
-def _frames(start_s: float, end_s: float) -> slice:
-    return slice(max(round(start_s * FRAMES_PER_S), 0), round(end_s * FRAMES_PER_S))
+def _guesses(onsets: Sequence[Onset], turns: Sequence[Turn]) -> Iterator[tuple[Onset, float]]:
+    chances = expit(story_odds(onsets, turns))
+    for index in peaks([one.time_s for one in onsets], chances, least=_LIKELY / 3, apart_s=_SHORTEST_STORY_S):
+        yield onsets[index], grade(float(chances[index]), is_story=chances[index] >= _LIKELY)
 
 
-def _onsets(pauses: Sequence[Span], turns: Sequence[Turn], loudness_db: Floats) -> list[Onset]:
-    """Return the end of every pause and the start of every turn, in order."""
-    if not turns:
-        return []
-    power = 10 ** (loudness_db / 10)
-    speech = np.concatenate([power[_frames(turn.start_s, turn.end_s)] for turn in turns]).mean()
-    lead_in = [Span(0, turns[0].start_s)] if turns[0].start_s > _VERY_START_S else []
-    onsets = {turn.start_s: Onset(turn.start_s, 0) for turn in turns[1:]}
-    for start_s, end_s in (*lead_in, *pauses):
-        # Smoothing bridges the gaps between notes.
-        loud = ndimage.uniform_filter1d(power[_frames(start_s, end_s)], 15) > speech / 10 ** (_MUSIC_DB / 10)
-        onsets[end_s] = Onset(end_s, end_s - start_s, seconds(loud.sum()))
-    return sorted(onsets.values())
+def _by_words(phrases: Mapping[Onset, float], sentences: Mapping[Onset, float]) -> dict[Onset, float]:
+    """A pause inside a sentence stops no jump. Where words are missing for long, the pauses must serve."""
+    known_s = sorted(onset.time_s for onset in sentences)
+
+    def is_inside(time_s: float) -> bool:
+        index = bisect_right(known_s, time_s)
+        return index > 0 and time_s - known_s[index - 1] < 2 * FINE.range_s
+
+    inside = {
+        onset: min(sound, _CLAUSE * sound / _LONG_PAUSE, _CLAUSE)
+        for onset, sound in phrases.items()
+        if is_inside(onset.time_s)
+    }
+    # Among sentences that begin no story, a new voice or a long pause still makes the better stop.
+    starts = {onset: max(words, phrases.get(onset, 0) * 0.6) for onset, words in sentences.items()}
+    return {**phrases, **inside, **starts}
 
 
-def _phrase_grades(onsets: Sequence[Onset], turns: Sequence[Turn]) -> dict[float, float]:
+def _phrase_grades(onsets: Sequence[Onset], turns: Sequence[Turn]) -> dict[Onset, float]:
     # A brisk newsreader ends a sentence with a pause that would be a slow speaker's hesitation.
     sentence_s = np.clip(np.median([onset.pause_s for onset in onsets if onset.pause_s] or [0]), 0.3, 0.5)
     scale = (0.1, sentence_s - 0.001, 1.0, 3.0), (_BREATH, FINE.threshold, 0.35, _LONG_PAUSE)
@@ -83,24 +109,7 @@ def _phrase_grades(onsets: Sequence[Onset], turns: Sequence[Turn]) -> dict[float
             grades[turn.start_s] = grades[turn.start_s] / 10 + (
                 _TURN if turn.speaker in heard else _NEW_VOICE
             )
-    return grades
-
-
-def _landing_s(onset: Onset, loudness_db: Floats) -> float:
-    if not onset.pause_s:  # One voice ran into the next.
-        return _quietest_s(loudness_db, onset.time_s - 0.3, onset.time_s + 0.1)
-    usual_s = onset.time_s - min(LEAD_S, onset.pause_s / 2)
-    # If the sound has begun by then, the first syllable was heard late.
-    quiet_s = _quietest_s(loudness_db, onset.time_s - min(onset.pause_s, _EARLIEST_S), usual_s + 0.01)
-    usual_db, quiet_db = (loudness_db[_frames(s - 0.02, s + 0.02)].mean() for s in (usual_s, quiet_s))
-    voice_db = loudness_db[_frames(onset.time_s, onset.time_s + 0.5)].max()
-    return quiet_s if usual_db > max(quiet_db + 4, voice_db - 22) else usual_s
-
-
-def _quietest_s(loudness_db: Floats, start_s: float, end_s: float) -> float:
-    """Where speech has no pause, its deepest dip is the likeliest gap between words."""
-    frames = _frames(start_s, end_s)
-    return seconds(frames.start + ndimage.uniform_filter1d(loudness_db[frames], 7).argmin())
+    return {onset: grades[onset.time_s] for onset in onsets}
 
 
 def _dips_s(times_s: Sequence[float], turns: Sequence[Turn], loudness_db: Floats) -> Iterator[float]:
@@ -109,7 +118,7 @@ def _dips_s(times_s: Sequence[float], turns: Sequence[Turn], loudness_db: Floats
         inside_s = times_s[bisect_right(times_s, turn.start_s) : bisect_left(times_s, turn.end_s)]
         for last_s, next_s in pairwise([turn.start_s, *inside_s, turn.end_s]):
             while next_s - last_s > FINE.range_s - 1:
-                last_s = _quietest_s(loudness_db, last_s + 5, last_s + FINE.range_s - 3)
+                last_s = quietest_s(loudness_db, last_s + 5, last_s + FINE.range_s - 3)
                 yield last_s
 
 
@@ -138,7 +147,7 @@ class _Places:
         return self.near_s(listed_s, _CHAPTER_SNAP_S, cost=0.7)
 
     def _next_s(self, time_s: float) -> float | None:
-        index = bisect_left(self._times_s, time_s - _EARLIEST_S)
+        index = bisect_left(self._times_s, time_s - EARLIEST_S)
         return next((s for s in self._times_s[index : index + 1] if s - time_s < FINE.range_s), None)
 
     def _is_speech(self, time_s: float) -> bool:
@@ -155,13 +164,15 @@ def _waypoints_s(grades: dict[float, float], places: _Places, duration_s: float)
     stops_s = [0, *sorted(s for s, grade in grades.items() if grade >= COARSE.threshold), duration_s]
     stride_s = float(np.clip(duration_s / 5, *_STRIDES_S))
     # Where stories are known, they are left whole as far as the key's range allows.
-    has_stories = sum(grade >= PRESENTER for grade in grades.values()) >= 2 or _CHAPTER in grades.values()
+    has_stories = sum(one >= STORY for one in grades.values()) >= 2 or CHAPTER in grades.values()
     for start_s, end_s in pairwise(stops_s):
-        longest_s = _LAST_STORY_S if end_s == duration_s else COARSE.range_s
+        is_last = end_s == duration_s
+        longest_s = _LAST_STORY_S if is_last else COARSE.range_s
         if end_s - start_s <= (longest_s if has_stories else min(longest_s, 1.5 * stride_s)):
             continue
         # A stop strays by a quarter of a step at most, so a step grows by a half at most.
-        steps = max(2, ceil((end_s - start_s) / stride_s - 0.01))
+        widest_s = COARSE.range_s / 1.5 if has_stories and not is_last else stride_s
+        steps = max(2, ceil((end_s - start_s) / widest_s - 0.01))
         step_s = (end_s - start_s) / steps
         for step in range(1, steps):
             if time_s := places.near_s(start_s + step * step_s, step_s / 4, cost=0.3):

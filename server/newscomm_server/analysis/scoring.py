@@ -36,7 +36,7 @@ class Score:
     speech_frames: int = 0
     right_frames: int = 0
 
-    def __add__(self, other: "Score") -> "Score":
+    def __add__(self, other: Score) -> Score:
         return Score(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property
@@ -66,7 +66,7 @@ class StoryScore:
     landings: int = 0
     found: int = 0
 
-    def __add__(self, other: "StoryScore") -> "StoryScore":
+    def __add__(self, other: StoryScore) -> StoryScore:
         return StoryScore(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property

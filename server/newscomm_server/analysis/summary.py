@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from newscomm_server.analysis.salience import LEAD_S
-from newscomm_server.analysis.stories import PRESENTER
+from newscomm_server.analysis.onsets import LEAD_S
+from newscomm_server.analysis.salience import SURE_STORY
 from newscomm_shared.jumps import COARSE, FINE
 from newscomm_shared.structure import Point, Span, Structure, holding_the_floor
 
@@ -35,7 +35,7 @@ def choose_passages(structure: Structure) -> list[Span]:
                 break
         excess_s = length_s - _MOST_SHARE * structure.duration_s
         # Stories that are sure are worth a longer summary.
-        if all(start.salience >= PRESENTER for start in ends):
+        if all(start.salience >= SURE_STORY for start in ends):
             excess_s = length_s - _MOST_SURE_SHARE * structure.duration_s
         if excess_s <= 0 or len(passages) <= 2:
             return passages if len(passages) >= 2 and length_s < structure.duration_s / 3 else []

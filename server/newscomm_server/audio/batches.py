@@ -40,7 +40,7 @@ def run_engine(name: str, command: Sequence[str], given: str, limit_s: float) ->
     return done.stdout
 
 
-def sparing_the_rest(
+def sparing_the_rest[Result](
     engine: Callable[[Sequence[str]], Sequence[_Result]], texts: Sequence[str]
 ) -> list[_Result | None]:
     """Return each text's result, or None where the text itself defeats the engine."""

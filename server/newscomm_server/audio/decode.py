@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TypeAlias
 
 import av
 import ftfy
@@ -38,7 +37,7 @@ _LASTING = (
     errno.ENAMETOOLONG,
 )
 
-_Packet: TypeAlias = "av.Packet[av.AudioStream]"
+type _Packet = "av.Packet[av.AudioStream]"
 
 
 class AudioError(NewsCommError):

@@ -1,6 +1,5 @@
 """The analysis counts time in frames of 10 ms."""
 
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,8 @@ RATE = 16_000
 FRAMES_PER_S = 100
 HOP = RATE // FRAMES_PER_S
 
-Indices: TypeAlias = NDArray[np.intp]
-Spans: TypeAlias = NDArray[np.intp]  # (count, 2): a first frame and one past the last, in order.
+type Indices = NDArray[np.intp]
+type Spans = NDArray[np.intp]  # (count, 2): a first frame and one past the last, in order.
 
 
 def runs(flags: NDArray[np.bool_]) -> Spans:

@@ -1,7 +1,6 @@
 """Levelling: every voice at one loudness, so that the driver never reaches for the volume."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ SILENT_LUFS = -65.0
 _FRAMES_PER_S = 100
 _STEP = 10  # Frames in one step of the slow gain.
 
-Curve: TypeAlias = NDArray[np.floating]
+type Curve = NDArray[np.floating]
 
 
 class Levelled:

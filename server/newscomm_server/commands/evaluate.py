@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
     return int(scored < len(args.files))
 
 
-def _fields(speakers: "Score", stories: "StoryScore | None") -> dict[str, object]:
+def _fields(speakers: Score, stories: StoryScore | None) -> dict[str, object]:
     fields: dict[str, object] = {
         "true_changes": speakers.true_changes,
         "reported_changes": speakers.reported_changes,
@@ -102,7 +102,7 @@ def _fields(speakers: "Score", stories: "StoryScore | None") -> dict[str, object
     return fields
 
 
-def _cells(speakers: "Score", stories: "StoryScore | None") -> tuple[str, ...]:
+def _cells(speakers: Score, stories: StoryScore | None) -> tuple[str, ...]:
     shares = speakers.hit_rate, speakers.false_alarm_rate, speakers.f1, speakers.indexing_accuracy
     return (
         str(speakers.true_changes),

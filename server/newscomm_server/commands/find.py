@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     show(args, look(args)[0])
 
 
-def look(args: argparse.Namespace) -> tuple[list["Occurrence"], float]:
+def look(args: argparse.Namespace) -> tuple[list[Occurrence], float]:
     """Return what the arguments ask for, in order, and the file's length."""
     words = parse_words("\n".join(args.words)) + english_list() * args.english_list
     if not (words or args.like):
@@ -73,7 +73,7 @@ def look(args: argparse.Namespace) -> tuple[list["Occurrence"], float]:
         return sorted(found), tape.duration_s
 
 
-def show(args: argparse.Namespace, found: list["Occurrence"]) -> None:
+def show(args: argparse.Namespace, found: list[Occurrence]) -> None:
     for start_s, end_s, word, heard in found:
         if args.json:
             print_json(word=word, start_s=start_s, end_s=end_s, heard=heard)

@@ -30,7 +30,7 @@ class WordLists:
     bleep_list: str  # Names the list on the box, which is not told the words. Empty if there is none.
 
     @classmethod
-    def of(cls, box: Box) -> "WordLists":
+    def of(cls, box: Box) -> WordLists:
         bleeps = tuple(sorted({*box.bleep_words, *(english_list() if box.bleep_english else ())}))
         return cls(box.name, bleeps, tuple(box.interests), _digest(bleeps) if bleeps else "")
 

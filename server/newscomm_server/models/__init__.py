@@ -151,7 +151,9 @@ def sentence_encoder() -> Path:
         from newscomm_server.models import sentence_graph
 
         repo, revision = _SENTENCES
-        weights, tokenizer = (hub_file(repo, name, revision) for name in ("model.safetensors", "tokenizer.json"))
+        weights, tokenizer = (
+            hub_file(repo, name, revision) for name in ("model.safetensors", "tokenizer.json")
+        )
         with _draft_of(folder) as draft:
             (draft / "encoder.onnx").write_bytes(sentence_graph.sentence_encoder(weights))
             shutil.copyfile(tokenizer, draft / "tokenizer.json")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,8 +11,8 @@ from scipy import fft
 from newscomm_server.audio.decode import decode
 from newscomm_server.audio.tape import Floats, blank_tape
 
-Levels: TypeAlias = NDArray[np.uint8]  # (frames, BANDS), in steps of STEP_DB above -100 dB.
-Integers: TypeAlias = NDArray[np.int64]
+type Levels = NDArray[np.uint8]  # (frames, BANDS), in steps of STEP_DB above -100 dB.
+type Integers = NDArray[np.int64]
 
 RATE, HOP, WINDOW, BANDS, STEP_DB = 8000, 256, 1024, 24, 0.5
 FRAME_S = HOP / RATE

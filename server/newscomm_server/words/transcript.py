@@ -3,14 +3,16 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
+from newscomm_server.words.stops import ends_sentence
 from newscomm_shared.structure import Turn, holding_the_floor
 from newscomm_shared.terminal import harmless
 
-_LONGEST_SENTENCE_S, _BREAK_S = 20.0, 2.0
-_STOPS = (".", "?", "!", "\u3002", "\uff1f", "\uff01", "\u061f", "\u0964")
-_TITLES = ("Mr.", "Mrs.", "Ms.", "Dr.", "St.", "Prof.")
+_LONGEST_SENTENCE_S = 25.0
+_BREAK_S, _BREAK_BEFORE_CAPITAL_S = 2.0, 0.6
 
 
 class Word(NamedTuple):
@@ -36,34 +38,40 @@ class Sentence(NamedTuple):
 
 def sentences(words: Iterable[Word], turns: Sequence[Turn]) -> Iterator[tuple[Sentence, list[Word]]]:
     """A sentence ends at a full stop, a new speaker or a long pause, or when it is too long to read."""
-    floor = holding_the_floor(turns)
+    floor, said = holding_the_floor(turns), list(words)
 
     def speaker(word: Word) -> str:
         index = bisect_right(floor, word.end_s - 0.1, key=lambda turn: turn.start_s)
         return floor[max(index - 1, 0)].speaker if floor else ""
 
-    def gathered(run: list[Word]) -> tuple[Sentence, list[Word]]:
-        text = " ".join("".join(word.text for word in run).split())
-        return Sentence(run[0].start_s, run[-1].end_s, speaker(run[0]), text), run
+    def begins(index: int) -> bool:
+        last, word = said[index - 1], said[index]
+        # Whisper often leaves out the stop, but seldom the capital too.
+        is_unstopped = word.text.lstrip()[:1].isupper() and last.text[-1:].isalnum()
+        return (
+            ends_sentence(said[index - 2].text if index > 1 else "", last.text, word.text)
+            or word.start_s - last.end_s > (_BREAK_BEFORE_CAPITAL_S if is_unstopped else _BREAK_S)
+            or speaker(word) != speaker(last)
+        )
 
-    run: list[Word] = []
-    for word in words:
-        if run and (
-            _is_last(run[-1].text)
-            or speaker(word) != speaker(run[0])
-            or word.start_s - run[-1].end_s > _BREAK_S
-            or word.end_s - run[0].start_s > _LONGEST_SENTENCE_S
-        ):
-            yield gathered(run)
-            run = []
-        run.append(word)
-    if run:
-        yield gathered(run)
+    for first, stop in pairwise([0, *filter(begins, range(1, len(said))), len(said)] if said else []):
+        for run in _readable(said[first:stop]):
+            text = " ".join("".join(word.text for word in run).split())
+            yield Sentence(run[0].start_s, run[-1].end_s, speaker(run[len(run) // 2]), text), run
 
 
-def _is_last(text: str) -> bool:
-    text = text.strip(' "\u201d')
-    return text.endswith(_STOPS) and text not in _TITLES and text[-3:-2] != "."  # As in U.S.
+def _readable(run: list[Word]) -> Iterator[list[Word]]:
+    """Cut what is too long at its longest pauses, where the stops were likeliest to be."""
+    first = 0
+    while first < len(run) - 1 and run[-1].end_s - run[first].start_s > _LONGEST_SENTENCE_S:
+        limit_s = run[first].start_s + _LONGEST_SENTENCE_S
+        within = range(first + 1, len(run))[
+            : bisect_right(run, limit_s, first, key=itemgetter(1)) - first + 1
+        ]
+        cut = max(within, key=lambda n: (run[n].start_s - run[n - 1].end_s, n))
+        yield run[first:cut]
+        first = cut
+    yield run[first:]
 
 
 def speaker_name(speaker: str) -> str:

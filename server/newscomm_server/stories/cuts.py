@@ -1,0 +1,69 @@
+"""Chooses the sentences that begin stories."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from newscomm_server.analysis.learned import Net, peaks
+from newscomm_server.settings import SourceKind
+from newscomm_server.stories.evidence import Clues
+from newscomm_server.words.transcript import Sentence
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+_LIKELY = 0.4
+_SHORTEST_S = {"news": 6.0, "podcast": 15.0, "book": 90.0}
+_TOPIC_S, _SHORTEST_TOPIC_S = 240.0, 90.0  # Talk drifts, so it gets its likeliest turns at a steady rate.
+_DRIFT_S = 12.0  # How long a change of topic takes.
+_GREETING_S = 12.0
+
+
+class Cuts(NamedTuple):
+    chances: np.ndarray  # That each sentence begins a story.
+    firsts: list[int]  # The sentences that do, in order.
+
+
+def script_odds(nets: Mapping[str, Net], clues: Clues) -> np.ndarray:
+    return nets["context"].odds(clues.in_context(nets["script"].odds(clues.of_script().rows)))
+
+
+def beyond_usual(sound_odds: np.ndarray) -> np.ndarray:
+    """Every sentence follows a pause, so the sound counts only by how it differs from the others'."""
+    return np.asarray((sound_odds - np.median(sound_odds)).clip(-4, 7))
+
+
+def find_cuts(
+    nets: Mapping[str, Net],
+    sentences: Sequence[Sentence],
+    clues: Clues,
+    kind: SourceKind,
+    sound_odds: np.ndarray | None = None,
+) -> Cuts:
+    times_s = [sentence.start_s for sentence in sentences]
+    is_talk = (nets["style"].odds(clues.of_style().rows) > 0) | (kind == "book")
+    odds = np.where(is_talk, nets["talk"].odds(clues.of_talk().rows), script_odds(nets, clues))
+    if sound_odds is not None:
+        sound = beyond_usual(sound_odds)
+        sound[0] = 0  # Nothing comes before it.
+        odds = nets["both"].odds(np.column_stack([odds, sound]))
+    chances = expit(odds)
+    firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=_SHORTEST_S[kind])
+    topics = peaks(times_s, _gathered(times_s, chances) * is_talk, least=1e-9, apart_s=_SHORTEST_TOPIC_S)
+    talk_s = np.diff(times_s, append=sentences[-1].end_s)[is_talk].clip(0, 30).sum()
+    firsts = sorted(firsts + topics[: round(talk_s / _TOPIC_S)])
+    # More than a greeting before the first cut is a story too.
+    earliest_s = times_s[firsts[0]] if firsts else np.inf
+    if earliest_s > times_s[0] + _GREETING_S:
+        limit_s = min(times_s[0] + 2 * _GREETING_S, earliest_s - _SHORTEST_S["news"])
+        firsts.insert(0, int(chances[: np.searchsorted(times_s, limit_s)].argmax()))
+    return Cuts(chances, firsts)
+
+
+def _gathered(times_s: Sequence[float], chances: np.ndarray) -> np.ndarray:
+    """Several sentences share in one change of topic. Credit their sum to the likeliest."""
+    running = np.insert(chances, 0, 0).cumsum()
+    first, stop = (np.searchsorted(times_s, np.add(times_s, by_s)) for by_s in (-_DRIFT_S, _DRIFT_S))
+    is_best = [chance >= chances[a:b].max() for chance, a, b in zip(chances, first, stop, strict=True)]
+    return np.asarray((running[stop] - running[first]) * is_best)
