@@ -9,7 +9,7 @@ from newscomm_device.audio.renderer import Renderer
 from newscomm_device.background import Latest
 from newscomm_device.home import Home
 from newscomm_device.player import dialog
-from newscomm_device.player.machine import step
+from newscomm_device.player.machine import QUICK_TO_LOAD_S, step
 from newscomm_device.player.messages import (
     Cue,
     Event,
@@ -17,9 +17,9 @@ from newscomm_device.player.messages import (
     Key,
     Listen,
     Load,
-    Loaded,
     Play,
     PoweredOn,
+    Revised,
     Save,
     Shelved,
     Signal,
@@ -32,17 +32,15 @@ from newscomm_device.player.state import State
 from newscomm_device.store.journal import Journal
 from newscomm_device.store.repeats import recalled
 from newscomm_device.store.shelf import load_shelf
+from newscomm_device.store.structures import load_structure
 from newscomm_device.store.sync_status import load_status
-from newscomm_shared.annotations import ROLE, Annotations
 from newscomm_shared.errors import FormatError
-from newscomm_shared.files import sha256_of
-from newscomm_shared.structure import Structure
-from newscomm_shared.toc import Entry
 
 log = logging.getLogger(__name__)
 
 NOTICE_S = 2.0
 TROUBLES = {"card-full": "Card is full", "card-fault": "Card unwritable"}
+JUMPS = (Key.FINE_BACK, Key.FINE_FORWARD, Key.COARSE_BACK, Key.COARSE_FORWARD)
 
 
 class Box:
@@ -85,6 +83,8 @@ class Box:
         for event in events:
             if isinstance(event, Key):
                 self._notice, self.presses = "", self.presses + 1
+            if event in JUMPS:
+                self._read_revision()
             self._handle(event)
         if self.state.dialog:  # Changes to the shelf and the card can wait until it is over.
             return
@@ -93,6 +93,9 @@ class Box:
         if self._shelf_file.changed() and (shelf := self._read_shelf()):
             self._shelf, self._must_recall = shelf, True
             self._handle(Shelved(shelf))
+        # Reading a very long one could starve the sound, so that waits for a pause or a jump.
+        if self.state.mode != "playing" or self.state.duration_s <= QUICK_TO_LOAD_S:
+            self._read_revision()
         if self._must_recall and (entry := self.state.current):  # Only now, so that the sound starts first.
             self._must_recall = False
             self._handle(recalled(self._home.media, entry, self._shelf, self.state.history))
@@ -118,11 +121,16 @@ class Box:
                     self.renderer.cue(effect)
                 case Load(entry):
                     self._must_recall = True
-                    self._handle(self._read_structure(entry))
+                    self._handle(load_structure(self._home, entry))
                 case Tell(text):
                     self._notice, self._notice_until_s = text, self._now_s + NOTICE_S
                 case Save():
                     self._saver.offer(self.state)
+
+    def _read_revision(self) -> None:
+        if self.state.outdated and (entry := self.state.current):
+            self._must_recall = True
+            self._handle(Revised(load_structure(self._home, entry)))
 
     def _read_shelf(self) -> Shelf | None:
         try:
@@ -130,22 +138,6 @@ class Box:
         except (FormatError, OSError) as error:
             log.warning("%s. Waiting for a sync.", error)
             return None
-
-    def _read_structure(self, entry: Entry) -> Loaded:
-        try:
-            file = entry.files.get(ROLE)
-            if file and sha256_of(self._home.media / file.name) != file.sha256:  # A bleep may have moved.
-                raise FormatError(f"{file.name} has changed on the card")
-            annotations = Annotations.load(self._home.media / file.name) if file else Annotations()
-        except (FormatError, OSError) as error:
-            log.warning("Cannot read the bleeps and mentions of %r: %s", entry.title, error)
-            return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=None)
-        try:
-            structure = Structure.load(self._home.media / entry.files["structure"].name)
-            return Loaded(annotations.added_to(structure), bleeps=annotations.bleeps)
-        except (FormatError, OSError) as error:
-            log.warning("Jumps in %r go by the clock: %s", entry.title, error)
-            return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=annotations.bleeps)
 
 
 class _Watched:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from newscomm_shared.document import Document
-from newscomm_shared.structure import Point, Span, Structure
+from newscomm_shared.structure import Point, Span, Story, Structure
 
 ROLE = "marks"
 
@@ -14,9 +14,12 @@ class Annotations(Document):
 
     bleeps: tuple[Span, ...] = ()  # In order, and not touching.
     mentions_s: dict[str, tuple[float, ...]] = field(default_factory=dict)  # The starts of their sentences.
+    stories: tuple[Story, ...] = ()  # With masked headlines. A box with a bleep list shows no others.
 
-    def added_to(self, structure: Structure) -> Structure:
-        """Return the structure with a point of full salience at each mention."""
+    def added_to(self, structure: Structure, *, bleeped: bool) -> Structure:
+        """Return the structure with a point of full salience at each mention, and no word that is bleeped."""
+        if bleeped:
+            structure = replace(structure, stories=self.stories)
         if not self.mentions_s:
             return structure
         times_s = (s for some in self.mentions_s.values() for s in some if 0 <= s <= structure.duration_s)

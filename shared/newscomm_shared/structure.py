@@ -1,12 +1,15 @@
 """What the server found in one recording. Times are seconds on the timeline of its Opus file."""
 
-from collections.abc import Iterable
+import json
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from newscomm_shared.document import Document
-from newscomm_shared.shapes import ShapeError
+from newscomm_shared.shapes import ShapeError, build
 
 
 class Span(NamedTuple):
@@ -52,6 +55,21 @@ class Story:
     start_s: float
     opening_end_s: float
     headline: str
+
+
+def story_at(stories: Sequence[Story], time_s: float) -> Story | None:
+    begun = bisect_right(stories, time_s, key=lambda story: story.start_s)
+    return stories[begun - 1] if begun else None
+
+
+def peek_at_stories(path: Path) -> tuple[Story, ...]:
+    """Return a structure file's stories, or none if it is damaged. The rest, 99% of it, is not parsed."""
+    try:
+        # Inside a string its quotes would be escaped, so this can only be the key.
+        _, key, rest = path.read_bytes().rpartition(b'"stories":')
+        return build(tuple[Story, ...], json.JSONDecoder().raw_decode(rest.decode())[0]) if key else ()
+    except (OSError, ValueError, RecursionError):
+        return ()
 
 
 class Excerpt(NamedTuple):

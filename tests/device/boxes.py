@@ -35,11 +35,13 @@ def store(home, content, suffix):
     return file
 
 
-def recording(home, title, *, duration_s=20.0, points=POINTS, source="Radio", kind="series"):
+def recording(home, title, *, duration_s=20.0, points=POINTS, source="Radio", kind="series", stories=()):
     inside = tuple(point for point in points if point.time_s < duration_s)
     files = {
         "audio": store(home, opus(duration_s), "opus"),
-        "structure": store(home, Structure(duration_s=duration_s, points=inside).to_bytes(), "json"),
+        "structure": store(
+            home, Structure(duration_s=duration_s, points=inside, stories=stories).to_bytes(), "json"
+        ),
     }
     return Entry(id=title, source=source, kind=kind, title=title, duration_s=duration_s, files=files)
 

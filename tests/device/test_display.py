@@ -22,7 +22,7 @@ SCREEN = ("Radio: One      ", "▶██▍░░░░  4:05 ✓")
 
 def state(source="Radio", title="One", mode="playing", position_s=0.0, duration_s=600.0, speed=1.0):
     current = SimpleNamespace(id=title, source=source, title=title)
-    return SimpleNamespace(listening=Listening(), **locals())
+    return SimpleNamespace(listening=Listening(), take=1, headline="", **locals())
 
 
 class Socket:

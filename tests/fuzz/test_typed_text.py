@@ -7,13 +7,13 @@ from tempfile import TemporaryDirectory
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newscomm_device.display.screen import plain
 from newscomm_device.settings import Settings, first_settings
 from newscomm_server.home import Home
 from newscomm_server.settings import FIRST_SETTINGS
 from newscomm_server.titles import LONGEST, episode_number, natural_key, title_for
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.settings import load_settings
+from newscomm_shared.spelling import plain
 from tests.fuzz.damage import mistyped
 
 NAMES = st.text(st.characters(exclude_characters="/\0") | st.sampled_from("_- .0129#[]"), min_size=1)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 
-from newscomm_server.library import media, recordings
+from newscomm_server.library import jobs, media, recordings
 from newscomm_server.library.recordings import Description
 from newscomm_server.library.sources import NewSource, ensure_source
 from newscomm_shared.structure import Structure
@@ -33,6 +33,17 @@ def stock(library, kind, source, title, *, minutes=60, kb=100, summary=True, pub
     )
     library.run("UPDATE recordings SET summary_s = ? WHERE id = ?", minutes * 6 if summary else None, title)
     return source_id
+
+
+def store(library, content, suffix):
+    (draft := library.home.root / f"draft.{suffix}").write_bytes(content)
+    return media.store(library, draft)
+
+
+def restructure(library, recording_id, structure):
+    """Give a recording another structure, as finding its stories does."""
+    media.attach(library, recording_id, {"structure": store(library, structure.to_bytes(), "json")})
+    jobs.redo_annotations(library, recording_id)
 
 
 def structure_of(library, recording_id):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import soundfile
@@ -10,7 +12,7 @@ from newscomm_server.library.jobs import Job, Stage
 from newscomm_server.stages import summarize
 from newscomm_server.stages.workers.task import Task
 from newscomm_shared.jumps import COARSE, landings_s
-from newscomm_shared.structure import Span, Structure
+from newscomm_shared.structure import Span, Story, Structure
 from newscomm_shared.toc import AUDIO_RATE
 from tests.running import attempt, newscomm, tone
 from tests.server.analysis.programmes import graded
@@ -52,6 +54,16 @@ def test_passages_join_without_clicks_and_a_coarse_jump_goes_to_the_next(tmp_pat
     assert np.abs(np.diff(heard)).max() < 0.05
     assert landings_s(summary, COARSE) == [12.55, 19.1]
     assert summary.turns[1] == (12.55, 18.3, "a")
+
+
+def test_a_summary_has_the_stories_whose_openings_it_plays(tmp_path):
+    write_opus([np.zeros(60 * AUDIO_RATE, np.float32)], tmp_path / "whole.opus")
+    stories = Story(0, 12, "After music"), Story(17.6, 23, "Left out"), Story(29.9, 45, "Cut short")
+    whole = replace(graded("a:5.5 " * 10), stories=stories)
+    passages = [Span(5.9, 17.65), Span(29.9, 35.65), Span(41.9, 47.65)]
+    summary = splice(tmp_path / "whole.opus", whole, passages, tmp_path / "out.opus")
+    assert summary.stories == (Story(0, 6.1, "After music"), Story(12.55, 18.3, "Cut short"))
+    assert landings_s(summary, COARSE)[0] == 12.55
 
 
 def test_the_server_keeps_a_summary_out_of_the_toc_and_makes_it_anew_on_a_revision(server, bulletin):

@@ -5,7 +5,7 @@ import logging
 from newscomm_device.background import Latest
 from newscomm_device.box import Box
 from newscomm_device.display.lcd import Frame, Lcd
-from newscomm_device.display.screen import COLUMNS, compose
+from newscomm_device.display.screen import COLUMNS, compose, compose_headline
 
 log = logging.getLogger(__name__)
 
@@ -20,15 +20,19 @@ class Panel:
         self._writer = Latest(self._show, "display")
         self._frame: Frame | None = None
         self._showing: object = None
-        self._woken_s = self._still_s = 0.0
+        self._take = 0
+        self._woken_s = self._still_s = self._landed_s = 0.0
 
     def update(self, box: Box, now_s: float, fault: str = "") -> None:
         state, notice = box.state, box.notice or fault
         if (showing := (box.presses, state.current and state.current.id, notice)) != self._showing:
             self._showing, self._woken_s, self._still_s = showing, now_s, now_s
-        if state.mode != "paused":
+        if state.take != self._take:
+            self._take, self._landed_s = state.take, now_s
+        headline = None if notice else compose_headline(state.headline, now_s - self._landed_s)
+        if headline or state.mode != "paused":
             self._still_s = now_s
-        screen = compose(state, notice, box.sync_state, now_s - self._still_s)
+        screen = headline or compose(state, notice, box.sync_state, now_s - self._still_s)
         lit = not self._backlight_s or now_s - self._woken_s < self._backlight_s
         if (frame := Frame(screen, lit, int(now_s / REPAIR_S))) != self._frame:
             self._frame = frame

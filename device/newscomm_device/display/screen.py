@@ -1,11 +1,10 @@
 """What the two rows say."""
 
-import unicodedata
-from functools import lru_cache
 from math import ceil
 
 from newscomm_device.display.glyphs import BAR, PAUSED, PLAYING, SYNCED, SYNCING
 from newscomm_device.player.state import State
+from newscomm_shared.spelling import plain
 from newscomm_shared.times import clock
 
 COLUMNS = 16
@@ -16,9 +15,7 @@ SYNC_SYMBOLS = {"syncing": SYNCING, "done": SYNCED, "failed": "!"}
 SHORTEST_SOURCE = 6
 SCROLL_STEP_S = 0.4  # The liquid crystal smears at any faster.
 SCROLL_REST_STEPS = 5
-
-# The two common character ROMs agree only on ASCII, less the backslash and the tilde.
-_ON_BOTH_ROMS = str.maketrans("\\~", "/-")
+LONGEST_HEADLINE = 60  # About ten words, which scroll by in a quarter of a minute.
 
 
 def compose(state: State, notice: str = "", sync_state: str = "never", paused_s: float = 0.0) -> Screen:
@@ -38,20 +35,26 @@ def compose(state: State, notice: str = "", sync_state: str = "never", paused_s:
     return top, f"{mode_symbol}{bar}{left:>6}{sync_symbol:>2}"
 
 
+def compose_headline(headline: str, shown_s: float) -> Screen | None:
+    """The first words stand over the next, which scroll by once. Return nothing when that is over."""
+    if not (text := _first_words(plain(headline), LONGEST_HEADLINE)):
+        return None
+    top = _first_words(text, COLUMNS)
+    rest = text[len(top) :].lstrip() + "..." * (text != plain(headline))
+    hidden = max(len(rest) - COLUMNS, 0)
+    step = int(shown_s / SCROLL_STEP_S) - SCROLL_REST_STEPS
+    if step >= hidden + SCROLL_REST_STEPS:
+        return None
+    return _row(top), _row(rest[min(max(step, 0), hidden) :])
+
+
+def _first_words(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width + 1].rpartition(" ")[0] or text[:width]
+
+
 def progress_bar(share: float, cells: int = BAR_CELLS) -> str:
     columns = round(share * cells * 5)
     return "".join(BAR[min(max(columns - 5 * cell, 0), 5)] for cell in range(cells))
-
-
-@lru_cache(maxsize=8)
-def plain(text: str) -> str:
-    """Return one line that any display can show."""
-    if not text.isascii():
-        from anyascii import anyascii
-
-        # It would spell out an emoji's name.
-        text = anyascii("".join(letter for letter in text if unicodedata.category(letter) != "So"))
-    return "".join(filter(str.isprintable, " ".join(text.split()))).translate(_ON_BOTH_ROMS)
 
 
 def _name(source: str, title: str, width: int, paused_s: float) -> str:

@@ -17,13 +17,16 @@ from newscomm_shared.jumps import (
     sentence_start_s,
 )
 from newscomm_shared.prompts import SPEEDS, speed_prompt
+from newscomm_shared.structure import story_at
+from newscomm_shared.toc import Entry
 
 UNDO_S = {"back": 3.0, "drop": 5.0}
 MOST_UNDOS = 50
+NEAR_S = 1.0  # Two strong points this close would make a jump seem to stick, so they count as one place.
 
 
 def press(state: State, key: Key) -> State:
-    after = _act(state, key)
+    after = _act(replace(state, headline=""), key)
     if after.take == state.take and state.saying:
         after = after.cut()
     return replace(after, cue=after.cue or Cue.TICK)
@@ -113,7 +116,8 @@ def _restart(state: State) -> State:
 
 def _back(state: State, reach: Reach) -> State:
     if undos := _undos(state, "back"):
-        return replace(_undo_last(state, undos), came_back=True)
+        after = replace(_undo_last(state, undos), came_back=True)
+        return _naming_the_story(after) if after.current == state.current else after
     from_s = back_from_s(state.position_s, state.take_start_s, state.speed, again=state.came_back)
     return replace(_land(state, jump_back(state.structure, from_s, reach)), came_back=True)
 
@@ -130,7 +134,16 @@ def _forward(state: State, reach: Reach) -> State:
 def _land(state: State, position_s: float) -> State:
     if state.at_end and state.listening.verdict == "heard":
         state = state.updating(verdict="none")  # Coming back from the end: not done with it after all.
-    return state.at(position_s).cut("paused" if state.mode == "paused" else "playing")
+    return _naming_the_story(state.at(position_s).cut("paused" if state.mode == "paused" else "playing"))
+
+
+def _naming_the_story(state: State) -> State:
+    story = story_at(state.structure.stories, state.position_s + NEAR_S)
+    return (
+        replace(state, headline=story.headline)
+        if story and story.start_s >= state.position_s - NEAR_S
+        else state
+    )
 
 
 def _drop(state: State) -> State:
@@ -155,7 +168,13 @@ def _turn_volume(state: State, steps: int) -> State:
 
 def _undos(state: State, by: Literal["back", "drop"]) -> tuple[Undo, ...]:
     in_time = state.undo and state.undo[-1].by == by and state.into_take_s < UNDO_S[by]
-    return state.undo if in_time and state.undo[-1].entry in (state.current, *state.entries) else ()
+    return state.undo if in_time and _as_it_is_now(state, state.undo[-1].entry) else ()
+
+
+def _as_it_is_now(state: State, entry: Entry) -> Entry | None:
+    """A place holds as long as the audio does, whatever small files have come since."""
+    held = (one for one in (state.current, *state.entries) if one and one.id == entry.id)
+    return next((one for one in held if one.files["audio"] == entry.files["audio"]), None)
 
 
 def undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
@@ -165,7 +184,8 @@ def undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
 
 
 def _undo_last(state: State, undos: tuple[Undo, ...]) -> State:
-    _, entry, was, mode = undos[-1]
+    _, then, was, mode = undos[-1]
+    entry = _as_it_is_now(state, then)
     back = replace(state, current=entry).updating(
         position_s=was.position_s, verdict=was.verdict, kept=was.kept
     )

@@ -17,6 +17,7 @@ from newscomm_device.player.messages import (
     Play,
     PoweredOn,
     Recalled,
+    Revised,
     Save,
     Shelved,
     Signal,
@@ -26,7 +27,7 @@ from newscomm_device.player.messages import (
 )
 from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.repeats import pass_over, recall
-from newscomm_device.player.shelf_changes import follow_shelf, resume
+from newscomm_device.player.shelf_changes import follow_shelf, resume, revise
 from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State, must_reload
 from newscomm_shared.jumps import FINE, sentence_start_s
 from newscomm_shared.structure import Span, join_spans
@@ -39,6 +40,8 @@ QUICK_TO_LOAD_S = 3 * 3600  # The old sound covers the loading of a recording up
 
 def step(state: State, event: Event) -> tuple[State, list[Effect]]:
     after = _react(replace(state, notice="", cue=None) if state.notice or state.cue else state, event)
+    if after.notice:
+        after = replace(after, headline="")
     return after, list(_effects(state, after, event))
 
 
@@ -69,6 +72,8 @@ def _react(state: State, event: Event) -> State:
             return state.from_the_sentence().cut(say=(prompt, *state.saying))
         case Loaded():
             return _use_loaded(state, event)
+        case Revised(loaded):
+            return revise(state, loaded)
         case Recalled():
             return recall(state, event)
         case Shelved(shelf):
@@ -109,6 +114,7 @@ def _sound(state: State) -> Play | Hush:
 def _use_loaded(state: State, loaded: Loaded) -> State:
     """Coming back to a recording never starts inside a word. After power on, the whole sentence is heard."""
     assert state.current
+    state = replace(state, outdated=False)
     if loaded.bleeps is None:
         skipped = state.skipping_damage()
         return replace(skipped, current=None) if skipped.mode == "waiting" else skipped

@@ -69,6 +69,13 @@ class Loaded:
 
 
 @dataclass(frozen=True)
+class Revised:
+    """The current recording's newer small files, read while it plays on."""
+
+    loaded: Loaded
+
+
+@dataclass(frozen=True)
 class Recalled:
     """The current recording's passages that recur, and the parts of them that were heard in others."""
 
@@ -146,5 +153,5 @@ class Save:
     pass
 
 
-Event = Key | Signal | PoweredOn | Shelved | Loaded | Recalled | Heard | Trouble | Understood
+Event = Key | Signal | PoweredOn | Shelved | Loaded | Revised | Recalled | Heard | Trouble | Understood
 Effect = Play | Cue | Hush | Load | Tell | Save

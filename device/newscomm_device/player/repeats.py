@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 
-from newscomm_device.player.keys import undoable
+from newscomm_device.player.keys import NEAR_S, undoable
 from newscomm_device.player.messages import Cue, Recalled
 from newscomm_device.player.state import State
 from newscomm_shared.jumps import sentence_start_s
@@ -12,7 +12,6 @@ from newscomm_shared.repeats import SEAM_S, SHORTEST_S
 from newscomm_shared.structure import Point, Span, Structure, join_spans
 
 EDGE_SALIENCE = 0.9
-NEAR_S = 1.0  # Two strong points this close would make a jump seem to stick.
 LATE_S = 0.5  # Further into a passage than this, the listener is left to hear it.
 MOST_SKIPPED = 50
 

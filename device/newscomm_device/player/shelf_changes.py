@@ -1,11 +1,15 @@
-"""How the player adopts a shelf: at power on, and when a sync changes it."""
+"""How the player adopts a shelf: at power on, and when a sync changes it or a recording's small files."""
 
 from dataclasses import replace
 
 from newscomm_device.player.meanings import vocabulary_of
-from newscomm_device.player.messages import Cue
+from newscomm_device.player.messages import Cue, Loaded
+from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State, must_reload
+from newscomm_shared import annotations
+
+READ_ONCE = ("structure", annotations.ROLE)  # The roles of the files that the player keeps in memory.
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:
@@ -17,6 +21,22 @@ def follow_shelf(before: State, shelf: Shelf) -> State:
     if before.held_back or not after.held_back or after.mode == "paused":
         return after
     return _telling_of_held(after.from_the_sentence().cut(say=after.saying))
+
+
+def revise(state: State, loaded: Loaded) -> State:
+    """The take goes on, and new skips wait for the next. Only a bleep that has moved cannot wait."""
+    assert state.current
+    state = replace(state, outdated=False)
+    if loaded.damaged or loaded.bleeps is None:  # What is in memory still fits this sound.
+        return state.reporting_damage()
+    ahead = [[one for one in each if one.end_s > state.position_s] for each in (state.bleeps, loaded.bleeps)]
+    return replace(
+        state,
+        structure=loaded.structure,
+        skips=skips_for(state.current, loaded.structure),
+        bleeps=loaded.bleeps,
+        take=state.take + (state.mode == "playing" and ahead[0] != ahead[1]),
+    )
 
 
 def _with_shelf(state: State, shelf: Shelf) -> State:
@@ -56,6 +76,8 @@ def _go_on_with(before: State, shelf: Shelf) -> State:
     spared = playing if playing and before.mode != "waiting" and shelf.allows(playing) else None
     current = next((entry for entry in state.entries if playing and entry.id == playing.id), spared)
     state = replace(state, current=current, notice=f"{arrivals} new" if arrivals else "")
+    if current and playing and any(current.files.get(role) != playing.files.get(role) for role in READ_ONCE):
+        state = replace(state, outdated=True)
     if not current and state.mode != "waiting":  # The bleep list has changed under it.
         return state.moving_on()
     if state.mode == "waiting":

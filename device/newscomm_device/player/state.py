@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.meanings import Meaning, Step, Vocabulary
 from newscomm_device.player.messages import Cue
-from newscomm_shared import annotations
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
@@ -21,13 +20,12 @@ OFFERED = "offered"  # And the name of the recording that a doubtful command wou
 
 
 def must_reload(old: Entry, new: Entry) -> bool:
-    """Say whether the structure must be read afresh. A late spoken title does not call for that."""
-    return old is not new and (
-        (old.id, old.shorten_pauses) != (new.id, new.shorten_pauses)
-        or any(
-            old.files.get(role) != new.files.get(role) for role in ("audio", "structure", annotations.ROLE)
-        )
-    )
+    """Say whether it sounds different, so that nothing may play until its small files have been read."""
+    return old is not new and _sound_of(old) != _sound_of(new)
+
+
+def _sound_of(entry: Entry) -> tuple[object, ...]:
+    return entry.id, entry.files["audio"], entry.shorten_pauses, entry.checked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +54,7 @@ class State:
     prompts: dict[str, MediaFile] = field(default_factory=dict)
     current: Entry | None = None
     structure: Structure = field(default_factory=lambda: Structure(duration_s=0))
+    outdated: bool = False  # A better structure, or new annotations, have landed and are yet to be read.
     skips: tuple[Span, ...] = ()
     bleeps: tuple[Span, ...] = ()
     held_back: int = 0  # Recordings that await their check against the bleep list.
@@ -76,6 +75,7 @@ class State:
     saying: tuple[str, ...] = ()  # Until the recording itself is heard.
     came_back: bool = False
     undo: tuple[Undo, ...] = ()
+    headline: str = ""  # Of the story that a jump has landed on, until the next key or notice.
 
     # What the last event gave the listener to know.
     notice: str = ""
@@ -127,7 +127,7 @@ class State:
     def cut(self, mode: Mode | None = None, *, say: tuple[str, ...] = ()) -> "State":
         """End this take. The next starts at the current position, after anything that there is to say."""
         begun = replace(self, take=self.take + 1, take_start_s=self.position_s, saying=say)
-        return replace(begun, mode=mode or self.mode, came_back=False, undo=())
+        return replace(begun, mode=mode or self.mode, came_back=False, undo=(), headline="")
 
     def first_saying(self, prompt: str, notice: str = "") -> "State":
         """Speak before a take that has just been cut."""

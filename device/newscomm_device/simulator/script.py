@@ -43,7 +43,7 @@ def _step(word: str) -> Step:
     return Step(word, wait_s=float(wait[1]))
 
 
-class _Clock:
+class Clock:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._blocks, self._now_s = bench, 0, 0.0
 
@@ -60,7 +60,7 @@ class _Clock:
         bench.turn(self._blocks * BLOCK_S)
 
 
-def _say(bench: Bench, clock: _Clock, path: Path) -> None:
+def _say(bench: Bench, clock: Clock, path: Path) -> None:
     """Press talk if need be, let any question finish, and speak. The speech itself is instant."""
     from newscomm_device.voice.microphone import blocks_of
 
@@ -74,9 +74,9 @@ def _say(bench: Bench, clock: _Clock, path: Path) -> None:
     bench.ear.wait()
 
 
-def perform(bench: Bench, steps: list[Step]) -> Iterator[dict[str, Any]]:
+def perform(bench: Bench, steps: list[Step], clock: Clock | None = None) -> Iterator[dict[str, Any]]:
     """Yield what the box shows after each step."""
-    box, clock = bench.box, _Clock(bench)
+    box, clock = bench.box, clock or Clock(bench)
     for word, key, wait_s, speech in steps:
         if key:
             bench.press(key)

@@ -25,6 +25,7 @@ from newscomm_device.sync.shelving import (
     is_whole,
     last_copies,
     minding_fragments,
+    minding_summaries,
     reshelve,
     unacknowledged,
 )
@@ -165,7 +166,9 @@ class _Exchange:
         toc = Toc.from_bytes(path.read_bytes(), origin="the server's TOC")
         if not adopt:
             toc = as_meant_for(self.card, self.shelf, toc)
-            return minding_fragments(self.shelf, toc, self.held, unacknowledged(_load_usage(self.home), toc))
+            unseen = unacknowledged(_load_usage(self.home), toc)
+            toc = minding_fragments(self.shelf, toc, self.held, unseen)
+            return minding_summaries(self.shelf, toc, self.held, unseen)
         # The old library's recordings go, though the new one knows nothing of them.
         dismissed = None if is_foreign(self.shelf, toc) else toc.dismissed
         self.shelf = replace(self.shelf, library=toc.library, generation=0)

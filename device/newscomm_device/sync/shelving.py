@@ -107,6 +107,22 @@ def minding_fragments(shelf: Shelf, toc: Toc, held: Set[str], unseen: Mapping[st
     return replace(toc, entries=tuple(entries))
 
 
+def minding_summaries(shelf: Shelf, toc: Toc, held: Set[str], unseen: Mapping[str, Listening]) -> Toc:
+    """A summary may be cut anew. The old one stays while it is begun, or the new one is unchecked."""
+    old = {entry.id: entry for entry in shelf.entries if is_whole(entry, held) and toc.allows(entry)}
+
+    def chosen(entry: Entry) -> Entry:
+        was = old.get(entry.id)
+        if not (was and is_summary(entry.id)) or was.files["audio"] == entry.files["audio"]:
+            return entry
+        one = unseen.get(entry.id) or toc.usage.get(entry.id, UNTOUCHED)
+        if toc.allows(entry) and not (one.position_s and one.verdict == "none"):
+            return entry
+        return replace(was, source=entry.source, kind=entry.kind, speed=entry.speed)
+
+    return replace(toc, entries=tuple(map(chosen, toc.entries)))
+
+
 def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) -> Shelf:
     """An old revision or bulletin stays until its replacement is whole, and what is `spared` stays."""
     obey, bleep_list = may_remove(shelf, toc), _bleep_list(shelf, toc)

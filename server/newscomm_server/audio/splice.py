@@ -11,11 +11,12 @@ from scipy.signal import windows
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.tape import Floats
 from newscomm_shared.jumps import COARSE
-from newscomm_shared.structure import Excerpt, Point, Span, Structure, Turn
+from newscomm_shared.structure import Excerpt, Point, Span, Story, Structure, Turn
 from newscomm_shared.toc import AUDIO_RATE
 
 _FADE_S = 0.03
 _SEPARATOR_S = 0.8
+_BRUSH_S = 0.5  # A passage that runs no further than this into the next story has none of its words.
 
 
 def splice(
@@ -48,8 +49,21 @@ def splice(
         points=tuple(points),
         pauses=tuple(pauses),
         turns=tuple(turns),
+        stories=tuple(_stories(whole.stories, excerpts)),
         excerpts=tuple(excerpts),
     )
+
+
+def _stories(stories: Sequence[Story], excerpts: Sequence[Excerpt]) -> Iterator[Story]:
+    """Yield each story whose opening is heard, from the first excerpt that has some of it."""
+    for story in stories:
+        index = bisect_right(excerpts, story.start_s + _BRUSH_S, key=lambda excerpt: excerpt.end_s)
+        if index < len(excerpts) and excerpts[index].start_s < story.opening_end_s:
+            at_s, start_s, end_s = excerpts[index]
+            begins_s, ends_s = max(story.start_s, start_s), min(story.opening_end_s, end_s)
+            yield Story(
+                round(begins_s - start_s + at_s, 3), round(ends_s - start_s + at_s, 3), story.headline
+            )
 
 
 def _frame(time_s: float) -> int:

@@ -29,18 +29,26 @@ def search(args: argparse.Namespace) -> None:
     wanted = " ".join(f'"{word}"' if " " in word and '"' not in word else word for word in args.words)
     with open_library(args) as library:
         hits, caveat = search_transcripts(library, wanted, args.limit + 1), transcripts.outstanding(library)
-    previous = None
-    for recording_id, source, title, start_s, speaker, parts in hits[: args.limit]:
+    previous = previous_headline = None
+    for recording_id, source, title, start_s, speaker, parts, headline in hits[: args.limit]:
         text = "".join(parts)
         if args.json:
             print_json(
-                id=recording_id, source=source, title=title, start_s=start_s, speaker=speaker, text=text
+                id=recording_id,
+                source=source,
+                title=title,
+                start_s=start_s,
+                speaker=speaker,
+                text=text,
+                headline=headline,
             )
             continue
         if recording_id != previous:
             print(f"{source}: {title} ({recording_id})")
+        if headline and (recording_id, headline) != (previous, previous_headline):
+            print(f"  Story: {' '.join(headline.split())}")
         print(f"{clock(start_s):>9}  {text}")
-        previous = recording_id
+        previous, previous_headline = recording_id, headline
     if not hits:
         print("No sentence has all of these words.", file=sys.stderr)
     if len(hits) > args.limit:

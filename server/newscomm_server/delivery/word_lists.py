@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from newscomm_server.delivery.mending import is_usable
 from newscomm_server.library import jobs
@@ -13,6 +14,8 @@ from newscomm_server.library.media import ANNOTATIONS, files_of
 from newscomm_server.library.transcripts import has_transcript
 from newscomm_server.words.matching import english_list, mask
 from newscomm_shared.annotations import Annotations
+from newscomm_shared.spelling import plain
+from newscomm_shared.structure import Story
 from newscomm_shared.toc import MediaFile
 
 MOST_FINDS = 20
@@ -37,6 +40,13 @@ class WordLists:
     def masked(self, text: str) -> str:
         return mask(text, self.bleeps) if self.bleeps else text
 
+    def masked_stories(self, stories: Iterable[Story]) -> tuple[Story, ...]:
+        """Mask each headline as it is written, and again as the display spells it. None without a list."""
+        return tuple(
+            replace(story, headline=self.masked(plain(self.masked(story.headline))))
+            for story in (stories if self.bleeps else ())
+        )
+
     def topics(self, library: Library, annotations: MediaFile | None) -> dict[str, tuple[float, ...]]:
         """Return the first mentions of each interest, so that a box need not open every file to find one."""
         mentions_s = (
@@ -56,10 +66,13 @@ class WordLists:
         """Return a recording's annotations if they are ready. If not, see that they are on the way."""
         if not (self.bleeps or self.interests):
             return None
+        subject = f"{recording_id} {self.box}"
         if (ready := files_of(library, recording_id).get(self.role(audio))) and is_usable(library, ready):
+            if not jobs.state_of(library, Stage.ANNOTATE, subject):
+                # They were made for another box, which may have other words by the time they are redone.
+                jobs.record_done(library, Stage.ANNOTATE, subject)
             return ready
         if has_transcript(library, recording_id):
-            subject = f"{recording_id} {self.box}"
             if jobs.state_of(library, Stage.ANNOTATE, subject) in (None, "done"):
                 jobs.enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=not news)
         else:

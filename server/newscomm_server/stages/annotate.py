@@ -29,7 +29,9 @@ def work(task: Task) -> None:
             structure = Structure.load(stored_path(library, files["structure"]))
             starts_s = {word: _sentences_s(structure, spans) for word, spans in mentions.items()}
             annotations = Annotations(
-                bleeps=_within(structure, bleeps), mentions_s={k: v for k, v in starts_s.items() if v}
+                bleeps=_within(structure, bleeps),
+                mentions_s={k: v for k, v in starts_s.items() if v},
+                stories=lists.masked_stories(structure.stories),
             )
             (draft := task.scratch / "annotations.json").write_bytes(annotations.to_bytes())
             made[lists.role(files["audio"])] = media.store(library, draft)

@@ -5,10 +5,13 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from newscomm_server.library import media
 from newscomm_shared.jumps import COARSE, FINE, jump_back, jump_forward
+from newscomm_shared.structure import Point, Story, Structure
 from tests.browser import address_of, chromium
+from tests.device.boxes import opus
 from tests.running import eventually, started
-from tests.server.stock import stock, structure_of
+from tests.server.stock import restructure, stock, store, structure_of
 
 PATIENCE_MS = 120_000
 
@@ -74,6 +77,24 @@ def test_upload_listen_jump_and_change_preferences(server, page, generated, tmp_
     page.get_by_role("button", name="Add").click()
     wanted = [("World", 1.5), ("Aardvark", 1)]
     eventually(lambda: [(entry.source, entry.speed) for entry in server.toc().entries] == wanted, 30)
+
+
+def test_stories_are_listed_played_and_followed(server, page):
+    stock(server.library, "news", "World", "noon", minutes=1, summary=False)
+    media.attach(server.library, "noon", {"audio": store(server.library, opus(60), "opus")})
+    restructure(server.library, "noon", Structure(duration_s=60, points=(Point(25, 0.9),)))
+    page.goto("/recordings/noon")
+    expect(page.locator("#stories").get_by_role("button")).to_have_text(["0:00", "0:25"])
+    expect(note := page.get_by_text("From the sound alone: transcription is off")).to_be_visible()
+
+    stories = Story(0, 5, "<img src=x> sails"), Story(20.25, 25, "افتتح الميناء")
+    restructure(server.library, "noon", Structure(duration_s=60, points=(Point(20.25, 1),), stories=stories))
+    page.reload()
+    expect(current := page.locator("#stories [aria-current]")).to_have_text("0:00<img src=x> sails")
+    expect(note).to_be_hidden()
+    page.get_by_text("افتتح الميناء").click()
+    expect(current).to_have_text("0:20افتتح الميناء")
+    eventually(lambda: position_s(page) > 20.25, 20)
 
 
 def test_a_dropped_bad_file_shows_its_cause_and_names_stay_text(server, page):

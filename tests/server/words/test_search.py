@@ -8,10 +8,10 @@ from newscomm_server.library import media, removal, transcripts
 from newscomm_server.library.search import recordings_saying, search
 from newscomm_server.web.app import create_app
 from newscomm_server.words.transcript import Word
-from newscomm_shared.structure import Turn
+from newscomm_shared.structure import Story, Structure, Turn
 from newscomm_shared.toc import MediaFile
 from tests.running import attempt, newscomm
-from tests.server.stock import stock
+from tests.server.stock import restructure, stock
 
 SAID = " The| ferries| sail.| Café| <b>&| NEAR| harbour.|東京|です。"
 
@@ -67,6 +67,28 @@ def test_the_commands_search_and_export(library):
     vtt = newscomm("server", "transcript", "noon", "--vtt", "--home", library.home.root)
     assert vtt.startswith("WEBVTT\n\n")
     assert "00:00:03.000 --> 00:00:06.900\n<v Voice 2>Café &lt;b&gt;&amp; NEAR harbour.\n" in vtt
+
+
+STORIES = Story(3.2, 7, 'Café <i> "stories":[]'), Story(7, 9, "東京")
+
+
+def test_each_hit_has_the_headline_of_its_story(library):
+    restructure(library, "noon", Structure(duration_s=9, stories=STORIES))
+    headlines = [search(library, word, 9)[0].headline for word in ("ferry", "cafe", "東京")]
+    assert headlines == [None, STORIES[0].headline, "東京"]
+    words = "server", "search", "harbour", "--home", library.home.root
+    assert json.loads(newscomm(*words, "--json"))["headline"] == STORIES[0].headline
+    assert newscomm(*words).splitlines()[1] == f"  Story: {STORIES[0].headline}"
+    assert "Story: <bdi>Café &lt;i&gt;" in create_app(library.home).test_client().get("/library?q=cafe").text
+
+
+@pytest.mark.parametrize("content", [None, b"", b"\xff", b'{"stories":[{"start_s":1', b'{"stories":[1]}'])
+def test_a_damaged_structure_costs_a_hit_only_its_headline(library, content):
+    restructure(library, "noon", Structure(duration_s=9, stories=STORIES))
+    (path := library.home.media / media.files_of(library, "noon")["structure"].name).unlink()
+    if content is not None:
+        path.write_bytes(content)
+    assert [(hit.start_s, hit.headline) for hit in search(library, "cafe", 9)] == [(3, None)]
 
 
 def test_the_console_links_to_the_sentence(library):

@@ -1,12 +1,12 @@
 // The recording page's sound and keys. The server decides where a jump lands.
+import { follow } from "./follow.js";
 import { Timeline, clock } from "./timeline.js";
-import { followTranscript } from "./transcript.js";
 
 const card = document.getElementById("player");
 const [audio, view, play, speed, problem] = ["audio", ".timeline", "#play", "#speed", "[role=alert]"].map((one) => card.querySelector(one));
 const listenings = Object.values(JSON.parse(card.dataset.listenings));
 const thresholds = JSON.parse(card.dataset.thresholds);
-const structure = await (await fetch(card.dataset.structure)).json();
+const structure = { stories: [], ...(await (await fetch(card.dataset.structure)).json()) }; // Older ones lack the key.
 const timeline = new Timeline(view, structure, listenings, thresholds);
 let landing = { at: 0, back: false };
 let presses = Promise.resolve();
@@ -45,13 +45,36 @@ function jump(address) {
   }).catch(() => complain("The server is not answering."));
 }
 
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function placeButton([at, name = ""]) {
+  return element("button", { onclick: () => playFrom(at) }, `${clock(at)} `, element("bdi", {}, name));
+}
+
+// Until the words give headlines, there are only the places that a coarse jump stops at.
+function listStories() {
+  const section = document.getElementById("stories");
+  const row = ({ start_s, headline }) =>
+    element("li", {}, element("a", { href: `#t=${start_s}` },
+      element("span", { className: "time" }, clock(start_s)), element("span", { className: "grow", dir: "auto" }, headline)));
+  section.querySelector("ol").append(...structure.stories.map(row));
+  if (!structure.stories.length) {
+    const starts = structure.points.filter(([, salience]) => salience >= thresholds.coarse).map(([at]) => [at]);
+    if (structure.chapters.length) return;
+    section.querySelector(".places").append(...[[0], ...starts.filter(([at]) => at > 0)].map(placeButton));
+    section.querySelector("small").hidden = false;
+  }
+  section.hidden = false;
+}
+
 function listPlaces() {
-  const stories = structure.points.filter(([, salience]) => salience >= thresholds.coarse).map(([at]) => [at, ""]);
   const bookmarks = listenings.flatMap((one) => one.bookmarks_s).map((at) => [at, "Bookmark"]);
-  const places = [...(structure.chapters.length ? structure.chapters : stories), ...bookmarks].sort((a, b) => a[0] - b[0]);
-  const button = ([at, name]) =>
-    Object.assign(document.createElement("button"), { textContent: `${clock(at)} ${name}`, onclick: () => playFrom(at) });
-  document.querySelector(".places").append(...places.map(button));
+  const places = [...structure.chapters, ...bookmarks].sort((a, b) => a[0] - b[0]);
+  document.querySelector("#places .places").append(...places.map(placeButton));
   document.getElementById("places").hidden = !places.length;
 }
 
@@ -85,7 +108,8 @@ window.onhashchange = followAddress;
 
 speed.oninput();
 showPosition();
+listStories();
 listPlaces();
-followTranscript(audio, playFrom);
+for (const pane of document.querySelectorAll(".stories, .transcript")) follow(pane, audio, playFrom);
 followAddress();
 card.dataset.ready = "";

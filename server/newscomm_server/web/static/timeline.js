@@ -21,10 +21,12 @@ function lanesOf(structure, listenings, thresholds) {
   const own = byTalk.slice(0, MOST_VOICES).sort((a, b) => a.marks[0][0] - b.marks[0][0]);
   const points = (least, most, height) =>
     structure.points.filter(([, salience]) => salience >= least && salience < most).map(([at]) => [at, at, height]);
-  const ends = [...structure.chapters.slice(1).map(([start]) => start), structure.duration_s];
+  const titled = (starts) => starts.map(([at, title], n) => [at, starts[n + 1]?.[0] ?? structure.duration_s, 1, title]);
+  const stories = titled(structure.stories.map(({ start_s, headline }) => [start_s, headline]));
   return [
-    { name: "Chapters", colour: "--line", marks: structure.chapters.map(([at, title], n) => [at, ends[n], 1, title]) },
-    { name: "Stories", colour: "--accent", marks: points(thresholds.coarse, 2, 1), least: 3 },
+    { name: "Chapters", colour: "--line", marks: titled(structure.chapters) },
+    { name: "Stories", colour: "--accent", ink: "--on-accent", marks: stories },
+    { name: "Stories", colour: "--accent", marks: stories.length ? [] : points(thresholds.coarse, 2, 1), least: 3 },
     { name: "Sentences", colour: "--quiet", marks: points(thresholds.fine, 2, 0.6) },
     ...own.map(({ name, marks }, n) => ({ name: name.replace("S", "Voice "), marks, colour: `hsl(${HUES[n]} 55% 48%)` })),
     { name: "Others", colour: "--quiet", marks: byTalk.slice(MOST_VOICES).flatMap((voice) => voice.marks) },
@@ -32,6 +34,13 @@ function lanesOf(structure, listenings, thresholds) {
     { name: "Heard", colour: "--accent", marks: listenings.flatMap((one) => one.heard).map(([a, b]) => [a, b, 0.4]) },
     { name: "Bookmarks", colour: "--mark", marks: listenings.flatMap((one) => one.bookmarks_s).map((at) => [at, at]), least: 4 },
   ].filter((lane) => lane.marks.length);
+}
+
+function fitted(pen, text, room) {
+  const letters = [...text];
+  letters.splice(Math.max(room / 4, 0));
+  while (letters.length && pen.measureText(letters.join("")).width > room) letters.splice(letters.length * 0.9);
+  return letters.join("");
 }
 
 export class Timeline {
@@ -107,8 +116,9 @@ export class Timeline {
         pen.fillRect(left, middle - (share * (LANE - 6)) / 2, length, share * (LANE - 6));
         drawnTo = left + length;
         if (title && length > 30) {
-          pen.fillStyle = colour("--text");
-          pen.fillText(title.slice(0, (drawnTo - Math.max(left, LABELS)) / 6.5), Math.max(left, LABELS) + 4, middle);
+          const x = Math.max(left, LABELS) + 4;
+          pen.fillStyle = colour(lane.ink ?? "--text");
+          pen.fillText(fitted(pen, title, drawnTo - x - 2), x, middle);
           pen.fillStyle = fill;
         }
       }
