@@ -85,6 +85,7 @@ def driving(home):
 def house(tmp_path, monkeypatch):
     monkeypatch.setattr(exchange, "REPLAN_S", 0)
     family, fetch = Family(tmp_path), Link.fetch_media
+    family.home.settings_file.write_text('voice = ""')  # Word lists need transcription to be on.
     with closing(Library(family.home)) as library:
         house = House(family, library)
         monkeypatch.setattr(Link, "fetch_media", lambda *a: (house.fetched.extend(a[1]), fetch(*a)))

@@ -92,8 +92,8 @@ def test_stories_are_listed_played_and_followed(server, page):
     page.reload()
     expect(current := page.locator("#stories [aria-current]")).to_have_text("0:00<img src=x> sails")
     expect(note).to_be_hidden()
-    page.get_by_text("افتتح الميناء").click()
-    expect(current).to_have_text("0:20افتتح الميناء")
+    page.get_by_text(stories[1].headline).click()
+    expect(current).to_have_text(f"0:20{stories[1].headline}")
     eventually(lambda: position_s(page) > 20.25, 20)
 
 
