@@ -126,17 +126,17 @@ def test_it_takes_effect_and_not_one_sample_changes(house, tmp_path, keys, words
 @pytest.mark.parametrize("keys", ["coarse-forward", "coarse-forward coarse-forward", "drop"])
 def test_undo_outlasts_it(house, keys):
     stock(house.library, "podcast", "Talk", "talk", minutes=0.5, summary=False)
-    media.attach(house.library, "talk", {"audio": store(house.library, opus(30), "opus")})
+    media.attach(house.library, "talk", {"audio": store(house.library, opus(30.1), "opus")})
     restructure(house.library, "talk", BY_SOUND)
     house.sync()
     with driving(house.box) as drive:
-        drive(f"wait:4 {keys}")
+        drive(f"wait:1 {keys}")
         house.improve()
         house.family.admin("box", "--interests", "swede")
         house.annotate()
         house.sync()
         back = drive("wait:1 " + keys.replace("forward", "back"))
-        assert (back["title"], back["position_s"]) == ("noon", 4)
+        assert (back["title"], back["position_s"]) == ("noon", 1)
         assert drive("coarse-forward")["position_s"] == 20
 
 

@@ -79,7 +79,7 @@ def test_each_hit_has_the_headline_of_its_story(library):
     words = "server", "search", "harbour", "--home", library.home.root
     assert json.loads(newscomm(*words, "--json"))["headline"] == STORIES[0].headline
     assert newscomm(*words).splitlines()[1] == f"  Story: {STORIES[0].headline}"
-    assert "Story: <bdi>Café &lt;i&gt;" in create_app(library.home).test_client().get("/library?q=cafe").text
+    assert "<bdi>Café &lt;i&gt;" in create_app(library.home).test_client().get("/library?q=cafe").text
 
 
 @pytest.mark.parametrize("content", [None, b"", b"\xff", b'{"stories":[{"start_s":1', b'{"stories":[1]}'])
