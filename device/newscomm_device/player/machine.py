@@ -113,8 +113,8 @@ def _sound(state: State) -> Play | Hush:
 
 def _use_loaded(state: State, loaded: Loaded) -> State:
     """Coming back to a recording never starts inside a word. After power on, the whole sentence is heard."""
-    assert state.current
     state = replace(state, outdated=False)
+    assert state.current
     if loaded.bleeps is None:
         skipped = state.skipping_damage()
         return replace(skipped, current=None) if skipped.mode == "waiting" else skipped

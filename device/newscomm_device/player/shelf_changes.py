@@ -25,8 +25,8 @@ def follow_shelf(before: State, shelf: Shelf) -> State:
 
 def revise(state: State, loaded: Loaded) -> State:
     """The take goes on, and new skips wait for the next. Only a bleep that has moved cannot wait."""
-    assert state.current
     state = replace(state, outdated=False)
+    assert state.current
     if loaded.damaged or loaded.bleeps is None:  # What is in memory still fits this sound.
         return state.reporting_damage()
     ahead = [[one for one in each if one.end_s > state.position_s] for each in (state.bleeps, loaded.bleeps)]

@@ -45,7 +45,7 @@ def search(args: argparse.Namespace) -> None:
             continue
         if recording_id != previous:
             print(f"{source}: {title} ({recording_id})")
-        if headline and (recording_id, headline) != (previous, previous_headline):
+        if headline and (recording_id != previous or headline != previous_headline):
             print(f"  Story: {' '.join(headline.split())}")
         print(f"{clock(start_s):>9}  {text}")
         previous, previous_headline = recording_id, headline
