@@ -13,7 +13,7 @@ from newscomm_server.faults import Attempts
 from newscomm_server.folders.layout import Sighting, WatchFolder, watch_folders
 from newscomm_server.folders.notice import forget_unwatched, notice
 from newscomm_server.folders.watcher import Watcher
-from newscomm_server.library import jobs, recordings, transcripts
+from newscomm_server.library import jobs, recordings, words_work
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority
 from newscomm_server.stages.workers.lanes import Lane
@@ -40,7 +40,7 @@ def run(library: Library, started: Callable[[str], None]) -> None:
 
 
 def scan(library: Library, *, everything: bool = False) -> None:
-    """Do one pass of the daemon's work. Transcripts that no box needs are slow, so they must be asked for."""
+    """Do one pass of the daemon's work. Transcripts are slow, so those of a series must be asked for."""
     priorities = [one for one in Priority if everything or one < Priority.WORDS]
     with _working(library, priorities, one_pass=True) as loop:
         while not loop.attempts.causes:
@@ -87,7 +87,7 @@ class _Loop:
         ssh_keys.refresh(home)
         forget_unwatched(library)
         jobs.resume(library)
-        transcripts.follow_setting(library)
+        words_work.follow_setting(library)
         recordings.demote_future_news(library)
         self._clock_s = time.time() - time.monotonic()
 

@@ -28,8 +28,8 @@ version = 1
 # The Piper voice that speaks titles and prompts, or "" for a box that only makes short sounds.
 # voice = "en_US-ljspeech-medium"
 
-# The Whisper model that transcribes: "tiny", "base" or "small". With "", nothing is transcribed, so a box
-# with a bleep list gets nothing new.
+# The Whisper model that transcribes: "tiny", "base" or "small". With "", nothing is transcribed: stories
+# are guessed from the sound, and a box with a bleep list gets nothing new.
 # whisper = "base"
 
 # How long the library keeps old bulletins and heard recordings, and the most media that it holds.

@@ -19,6 +19,7 @@ from newscomm_shared.terminal import filtered
 # Each module has `configure(parser)`, which adds its arguments and sets `run`.
 COMMANDS = {
     "analyze": ("newscomm_server.commands.analyze", "show the pauses, speakers and jumps of audio files"),
+    "stories": ("newscomm_server.commands.stories", "list the stories in audio files or captions"),
     "evaluate": ("newscomm_server.commands.evaluate", "score the analysis against references"),
     "summarize": ("newscomm_server.commands.summarize", "join the opening sentences of a file's stories"),
     "find": ("newscomm_server.commands.find", "show where words are said in a file"),

@@ -44,10 +44,11 @@ def prepare(
         if sound.silent:
             raise AudioError("silent from start to end")
         encoding = pool.submit(_encode, pool.paced(sound.blocks()), opus)
-        structure = _structure(sound, pool, read_chapters(path, sound.duration_s))
+        with _at_models_rate(sound) as tape:
+            structure = analyze_tape(tape, pool.step, read_chapters(path, sound.duration_s))
         pool.result(encoding)
         pool.report(1.0)
-        return structure
+        return replace(structure, duration_s=sound.duration_s)
 
 
 def analyze(
@@ -62,8 +63,30 @@ def analyze(
 
     `chapters` stand in if the file has none.
     """
-    with _opened(path, threads, progress) as (sound, pool):
-        return _structure(sound, pool, read_chapters(path, sound.duration_s) or chapters, method)
+    with analysed(path, method=method, chapters=chapters, threads=threads, progress=progress) as (found, _):
+        return found
+
+
+@contextmanager
+def analysed(
+    path: Path,
+    *,
+    method: Method = "fast",
+    chapters: tuple[Chapter, ...] = (),
+    threads: Threads = None,
+    progress: Progress | None = None,
+) -> Iterator[tuple[Structure, Tape]]:
+    """As `analyze`, with the level 16 kHz samples for any further work."""
+    with _opened(path, threads, progress) as (sound, pool), _at_models_rate(sound) as tape:
+        structure = analyze_tape(tape, pool.step, read_chapters(path, sound.duration_s) or chapters, method)
+        yield replace(structure, duration_s=sound.duration_s), tape
+
+
+def loudness_of(opus: Path, progress: Progress) -> Floats:
+    """Return what grading the points again needs of prepared audio."""
+    with blank_tape(frames.RATE) as tape:
+        decode(opus, tape, progress)
+        return voice_band_db(tape)
 
 
 def _encode(blocks: Generator[Floats], opus: Path) -> None:
@@ -87,15 +110,14 @@ def _opened(path: Path, threads: Threads, progress: Progress | None) -> Iterator
         )
 
 
-def _structure(
-    sound: Levelled, pool: Pool, chapters: tuple[Chapter, ...], method: Method = "fast"
-) -> Structure:
+@contextmanager
+def _at_models_rate(sound: Levelled) -> Iterator[Tape]:
     with blank_tape(frames.RATE) as tape:
         resampler = soxr.ResampleStream(AUDIO_RATE, frames.RATE, 1)
         for block in sound.blocks():
             tape.append(resampler.resample_chunk(block))
         tape.append(resampler.resample_chunk(block[:0], last=True))
-        return replace(analyze_tape(tape, pool.step, chapters, method), duration_s=sound.duration_s)
+        yield tape
 
 
 def analyze_tape(

@@ -16,6 +16,7 @@ def fields(structure: Structure) -> dict[str, object]:
     return {
         "duration_s": round(structure.duration_s, 3),
         "chapters": [chapter._asdict() for chapter in structure.chapters],
+        "stories": [vars(story) for story in structure.stories],
         "pauses": structure.pauses,
         "turns": structure.turns,
         "points": structure.points,
@@ -43,7 +44,10 @@ def summary(title: str, structure: Structure) -> str:
         lines.append(f"  Talk time: {', '.join(talk)}")
     else:
         lines.append("  No speech found")
-    if structure.chapters:
+    if structure.stories:
+        lines.append("  Stories:")
+        lines += [f"  {clock(one.start_s):>9}  {one.headline}".rstrip() for one in structure.stories]
+    elif structure.chapters:
         lines.append("  Chapters:")
         lines += [
             f"  {clock(start_s):>9}  {plain_text(name)}".rstrip() for start_s, name in structure.chapters

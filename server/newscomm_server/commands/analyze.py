@@ -11,6 +11,11 @@ from newscomm_shared.structure import Structure
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_analysis_arguments(parser)
+    parser.add_argument(
+        "--words",
+        action=argparse.BooleanOptionalAction,
+        help="find stories and headlines from the words, which is slower (default: unless --json or --rttm)",
+    )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one JSON object a file")
     form.add_argument("--rttm", action="store_true", help="print speaker turns as RTTM")
@@ -28,6 +33,17 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         default="fast",
         help="fast is the server's and the default; vowel-net is the 1996 baseline",
     )
+    add_story_arguments(parser)
+    add_threads_argument(parser)
+
+
+def add_story_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--kind", choices=("news", "podcast", "book"), default="news", help="of programme (default: news)")
+    add("--model", choices=("tiny", "base", "small"), default="base", help="of Whisper (default: base)")
+
+
+def add_threads_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=_count, metavar="N", help="cores to use (default: all)")
 
 
@@ -38,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.plot and len(args.files) > report.MOST_PLOTTED:
         raise NewsCommError(f"--plot draws at most {report.MOST_PLOTTED} files in one picture")
+    if args.words is None:
+        args.words = not (args.json or args.rttm)
     analysed: list[tuple[str, Structure]] = []
     for name in args.files:
         try:
@@ -70,10 +88,20 @@ def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, St
     from newscomm_server.analysis.prepare import analyze
     from newscomm_server.audio.decode import read_tags
     from newscomm_server.commands.progress import progress_bar
+    from newscomm_server.models import ModelError
     from newscomm_server.titles import title_for
 
     title = title_for(path, read_tags(path).title)
     with progress_bar(title) as progress:
+        if args.words:
+            from newscomm_server.stories.hearing import hear
+
+            options = {"size": args.model, "method": args.method, "threads": args.threads}
+            try:
+                return title, hear(path, args.kind, progress=progress, **options).structure
+            except ModelError as error:
+                print(f"newscomm: stories go by the sound alone: {error}", file=sys.stderr)
+                args.words = False
         return title, analyze(path, method=args.method, threads=args.threads, progress=progress)
 
 

@@ -21,4 +21,5 @@ def fetch_models(args: argparse.Namespace) -> None:
         synthesis.voice_model(settings.voice)
     if settings.whisper:
         models.whisper(settings.whisper)
+        models.sentence_encoder()
     print("The models are on this machine.")

@@ -9,6 +9,8 @@ from newscomm_shared.errors import NewsCommError
 from newscomm_shared.toc import Entry, files_in
 from newscomm_shared.usage import Usage
 
+_LONGEST_SYNC_S = 3600  # A box reports first, and then fetches for up to this long.
+
 
 class Box(NamedTuple):
     name: str
@@ -112,12 +114,12 @@ def next_generation(library: Library, box: str, after: int) -> int:
     return int(library.value(query, after, box))
 
 
-def is_in_use(library: Library, entry_id: str) -> bool:
-    """Whether any box holds an entry, is about to, or has played it."""
+def is_in_use(library: Library, entry_id: str, *, added: float) -> bool:
+    """Whether any box holds an entry or has played it, or may have fetched it since it last reported."""
     query = """SELECT 1 FROM boxes WHERE ?1 IN (SELECT value FROM json_each(holding))
-        OR ?1 IN (SELECT value FROM json_each(planned))
+        OR synced > ?2 AND ?1 IN (SELECT value FROM json_each(planned))
         OR EXISTS (SELECT 1 FROM listenings WHERE box = name AND recording_id = ?1)"""
-    return bool(library.value(query, entry_id))
+    return bool(library.value(query, entry_id, added - _LONGEST_SYNC_S))
 
 
 def save_sync(library: Library, box: str, usage: Usage, synced: float) -> None:

@@ -1,5 +1,6 @@
 """The queue of work. A job is one stage, to be done to one subject."""
 
+import math
 import time
 from collections.abc import Collection
 from enum import IntEnum, StrEnum
@@ -10,7 +11,7 @@ from newscomm_server.library.database import Library, columns
 FIRST_RETRY_S, LONGEST_RETRY_S = 30, 6 * 3600
 LONGEST_POLL_S, LONGEST_NOT_BEFORE_S = 1860, 7 * 86400
 CRASHED = "work on it"  # Begins the reason when a worker dies.
-ANALYSIS = 1  # Raise it, and every stored recording is analysed again.
+ANALYSIS = 2  # Raise it, and every stored recording is analysed again.
 
 
 class Priority(IntEnum):
@@ -20,14 +21,16 @@ class Priority(IntEnum):
     NEWS_DOWNLOAD = 1
     POLL = 2
     ANNOTATIONS = 3
-    NEWS_WORDS = 4  # The transcript of news that a box is waiting for.
+    NEWS_WORDS = 4  # The transcript of news that a box cannot play without.
     SPEECH = 5
+    NEWS_STORIES = 6  # The transcript and stories of each source's latest bulletin.
     SERIES = 10
     DOWNLOAD = 15
     BOX_WORDS = 17  # Any other transcript that a box is waiting for.
     EXTRAS = 20  # What a recording can be played without.
     REDO = 25  # What an older version of a stage did.
-    WORDS = 30  # Transcripts that only a search needs.
+    OLD_NEWS_STORIES = 27
+    WORDS = 30  # The transcripts and stories of everything else.
 
 
 class Stage(StrEnum):
@@ -44,6 +47,7 @@ class Stage(StrEnum):
     FINGERPRINT = "fingerprint", 1, "finding repeats"
     SUMMARIZE = "summarize", 1, "summarizing"
     TRANSCRIBE = "transcribe", 1, "transcribing"
+    FIND_STORIES = "stories", 1, "finding stories"
     # For a box.
     ANNOTATE = "mark", 1, "finding a box's words"
     SPEAK = "speak", 1, "speaking titles"
@@ -72,8 +76,8 @@ class Running(NamedTuple):
     reported: float
 
 
-OF_RECORDING = """(stage IN ('analyze', 'mend', 'fingerprint', 'summarize', 'transcribe') AND subject = ?1
-    OR stage = 'mark' AND subject > ?1 || ' ' AND subject < ?1 || '!')"""
+OF_RECORDING = """(stage IN ('analyze', 'mend', 'fingerprint', 'summarize', 'transcribe', 'stories')
+    AND subject = ?1 OR stage = 'mark' AND subject > ?1 || ' ' AND subject < ?1 || '!')"""
 # A single pass does what `resume` asked for and what is new, but no retry or poll that falls due meanwhile.
 _IN_ONE_PASS = "(due = 0 OR reason IS NULL AND stage != 'poll')"
 _DUE = f"state = 'waiting' AND priority = :priority AND due <= :now AND (NOT :one_pass OR {_IN_ONE_PASS})"
@@ -98,6 +102,12 @@ def record_done(library: Library, stage: Stage, subject: object) -> None:
 def repeat(library: Library, job: Job, *, delay_s: float) -> None:
     for priority, rank in library.rows("SELECT priority, rank FROM jobs WHERE id = ?", job.id):
         enqueue(library, job.stage, job.subject, priority, rank=rank, delay_s=delay_s)
+
+
+def follow(library: Library, job: Job, stage: Stage) -> None:
+    """Queue another stage for a job's subject, to be done next by the same worker."""
+    for priority in library.column("SELECT coalesce(lane, priority) FROM jobs WHERE id = ?", job.id):
+        enqueue(library, stage, job.subject, priority, rank=-math.inf)
 
 
 def retry(library: Library, job_id: int) -> None:
@@ -255,6 +265,21 @@ def postpone(library: Library, job: Job, reason: str, *, at_least_s: float = 0) 
     )
 
 
+def postpone_like(library: Library, job: Job) -> None:
+    """What holds up this postponed job, such as a missing model, would hold up all of its stage."""
+    library.run(
+        """UPDATE jobs SET reason = held.reason, due = held.due
+        FROM (SELECT reason, due FROM jobs WHERE id = ? AND reason NOT NULL) AS held
+        WHERE stage = ? AND state = 'waiting'""",
+        *(job.id, job.stage),
+    )
+
+
+def is_known_obstacle(library: Library, reason: str) -> bool:
+    query = "SELECT 1 FROM jobs WHERE state IN ('waiting', 'working') AND reason = ? LIMIT 1"
+    return bool(library.value(query, reason))
+
+
 def is_pass_over(library: Library, priorities: Collection[Priority]) -> bool:
     query = f"""SELECT 1 FROM jobs WHERE (state = 'working' OR state = 'waiting' AND {_IN_ONE_PASS})
         AND priority <= ? LIMIT 1"""
@@ -262,10 +287,13 @@ def is_pass_over(library: Library, priorities: Collection[Priority]) -> bool:
 
 
 def first_obstacle(library: Library, priorities: Collection[Priority]) -> str | None:
-    """What holds up work on this machine. Trouble with a feed or a stored file shows in the status."""
+    """What holds up work on this machine.
+
+    Trouble with a feed or a stored file shows in the status, and so does news that must go by its sound.
+    """
     reason: str | None = library.value(
         """SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL
-        AND stage NOT IN ('poll', 'download', 'mend') AND priority <= ?""",
-        max(priorities),
+        AND stage NOT IN ('poll', 'download', 'mend', 'stories') AND priority <= ? AND priority NOT IN (?, ?)""",
+        *(max(priorities), Priority.NEWS_STORIES, Priority.OLD_NEWS_STORIES),
     )
     return reason

@@ -4,37 +4,18 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from newscomm_server.library import jobs, media, notes
+from newscomm_server.library import jobs, media
 from newscomm_server.library.database import Library
-from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.words import matching
 from newscomm_server.words.transcript import Sentence, Word, sentences
 from newscomm_shared.structure import Turn
 
-_LACKING = "FROM recordings WHERE removed IS NULL AND id NOT IN (SELECT recording_id FROM transcripts)"
-
-
-def ask_for(library: Library, recording_id: str, duration_s: float) -> None:
-    if library.home.settings.whisper:
-        jobs.enqueue(library, Stage.TRANSCRIBE, recording_id, Priority.WORDS, rank=duration_s)
-
-
-def follow_setting(library: Library) -> None:
-    """At start-up: transcription may have been switched on or off."""
-    with library.transaction():
-        if not library.home.settings.whisper:
-            jobs.cancel_all(library, Stage.TRANSCRIBE)
-            jobs.cancel_all(library, Stage.TRANSCRIBE_NOTE)
-            return
-        notes.ask_for_texts(library)
-        query = f"SELECT id, duration_s {_LACKING} AND id NOT IN (SELECT subject FROM jobs WHERE stage = ?)"
-        for recording_id, duration_s in library.rows(query, Stage.TRANSCRIBE):
-            ask_for(library, recording_id, duration_s)
+LACKING = "FROM recordings WHERE removed IS NULL AND id NOT IN (SELECT recording_id FROM transcripts)"
 
 
 def outstanding(library: Library) -> str:
     """Return a sentence on what a search cannot see yet, or nothing."""
-    if not (count := library.value(f"SELECT count(*) {_LACKING}")):
+    if not (count := library.value(f"SELECT count(*) {LACKING}")):
         return ""
     lack = f"{count} recording{' has' if count == 1 else 's have'} no transcript"
     if not library.home.settings.whisper:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from newscomm_server.analysis.prepare import analyze
-from newscomm_server.library import jobs, media, transcripts
+from newscomm_server.library import jobs, media, transcripts, words_work
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.recordings import recording_by_id
 from newscomm_server.stages.stored import stored_path
@@ -34,3 +34,4 @@ def analyze_again(task: Task, chapters: tuple[Chapter, ...]) -> None:
         if transcripts.has_transcript(library, recording_id):  # Its sentences name the voices.
             transcripts.save(library, recording_id, transcripts.words_of(library, recording_id), found.turns)
         jobs.enqueue(library, Stage.SUMMARIZE, recording_id, Priority.REDO, rank=-1)
+        words_work.redo_stories(library, recording_id)

@@ -3,14 +3,12 @@
 import logging
 from dataclasses import replace
 
+from newscomm_server.analysis.prepare import loudness_of
 from newscomm_server.analysis.salience import grade_points
-from newscomm_server.analysis.speech import voice_band_db
-from newscomm_server.audio import frames
-from newscomm_server.audio.decode import AudioError, audio_hash, decode
-from newscomm_server.audio.tape import blank_tape
+from newscomm_server.audio.decode import AudioError, audio_hash
 from newscomm_server.feeds import selection
 from newscomm_server.feeds.catalogue import alias_of
-from newscomm_server.library import episodes, jobs, published, recordings
+from newscomm_server.library import episodes, jobs, published, recordings, words_work
 from newscomm_server.library.episodes import StoredEpisode
 from newscomm_server.library.feeds import feed_by_id
 from newscomm_server.library.recordings import Description
@@ -49,6 +47,7 @@ def work(task: Task) -> None:
                 recording_id = _admit(task, episode, prepared, alias)
                 if sentences:
                     published.save(library, recording_id, sentences)
+                    words_work.use_published(library, recording_id)
             if recording_id and episode.guid:
                 guid = alias_of(episode.feed_id, episode.guid, episode.published)
                 recordings.add_alias(library, recording_id, guid)
@@ -96,8 +95,6 @@ def _add_chapters(task: Task, prepared: Prepared, chapters: tuple[Chapter, ...])
     structure = Structure.load(prepared.outline)
     if structure.chapters or not chapters:
         return
-    with blank_tape(frames.RATE) as tape:
-        decode(prepared.audio, tape, lambda _: task.report(1))
-        loudness_db = voice_band_db(tape)
+    loudness_db = loudness_of(prepared.audio, lambda _: task.report(1))
     points = grade_points(structure.pauses, holding_the_floor(structure.turns), chapters, loudness_db)
     prepared.outline.write_bytes(replace(structure, chapters=chapters, points=points).to_bytes())

@@ -1,6 +1,7 @@
 """Transcribe a recording from its stored audio."""
 
-from newscomm_server.library import media, transcripts
+from newscomm_server.library import jobs, media, transcripts
+from newscomm_server.library.jobs import Stage
 from newscomm_server.stages.stored import stored_path
 from newscomm_server.stages.workers.task import Task
 from newscomm_server.words import sound
@@ -21,3 +22,4 @@ def work(task: Task) -> None:
         # Otherwise it was removed meanwhile, or revised and queued again.
         if media.files_of(library, recording_id).get("audio") == files["audio"]:
             transcripts.save(library, recording_id, words, structure.turns)
+            jobs.follow(library, task.job, Stage.FIND_STORIES)

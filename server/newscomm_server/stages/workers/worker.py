@@ -14,13 +14,15 @@ from newscomm_server.faults import explain
 from newscomm_server.home import Home
 from newscomm_server.library import jobs
 from newscomm_server.library.database import Library
-from newscomm_server.library.jobs import Priority
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.models import ModelError
 from newscomm_server.stages.workers.child import follow_parent
 from newscomm_server.stages.workers.cores import cores_for
 from newscomm_server.stages.workers.task import REPORT_EVERY_S, STALL_S, Later, Refused, Task
 from newscomm_shared.errors import NewsCommError
 
 log = logging.getLogger(__name__)
+_MEANWHILE = dict.fromkeys((Stage.TRANSCRIBE, Stage.FIND_STORIES), "Stories go by the sound; will try again")
 
 
 def do_next_job(library: Library, priority: Priority, *, one_pass: bool) -> bool:
@@ -38,8 +40,11 @@ def do_next_job(library: Library, priority: Priority, *, one_pass: bool) -> bool
     except Refused as error:
         jobs.fail(library, job, str(error))
     except Exception as error:  # Only a stage can say that its subject is at fault.
-        log.warning("Will try again: %s", cause := explain(error))
+        if not jobs.is_known_obstacle(library, cause := explain(error)):
+            log.warning("%s: %s", _MEANWHILE.get(job.stage, "Will try again"), cause)
         jobs.postpone(library, job, cause, at_least_s=error.wait_s if isinstance(error, Later) else 0)
+        if isinstance(error, ModelError) and job.stage in _MEANWHILE:
+            jobs.postpone_like(library, job)
     else:
         jobs.finish(library, job)
     finally:

@@ -1,0 +1,37 @@
+"""Find a recording's stories from its words. Only its structure changes, so no box fetches the audio again."""
+
+from newscomm_server.analysis.prepare import loudness_of
+from newscomm_server.library import jobs, media, published, transcripts
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.recordings import recording_by_id
+from newscomm_server.stages.stored import stored_path
+from newscomm_server.stages.workers.task import Task
+from newscomm_server.stories.telling import read, with_stories
+from newscomm_server.words.transcript import sentences
+from newscomm_shared.structure import Structure
+
+
+def work(task: Task) -> None:
+    library, recording_id = task.library, task.job.subject
+    files, recording = media.files_of(library, recording_id), recording_by_id(library, recording_id)
+    if not (files and recording):
+        return
+    before = Structure.load(stored_path(library, files["structure"]))
+    said = published.sentences_of(library, recording_id) or [
+        sentence for sentence, _ in sentences(transcripts.words_of(library, recording_id), before.turns)
+    ]
+    if not (meanings := read(said, lambda share: task.report(share / 2))):
+        return
+    loudness_db = loudness_of(
+        stored_path(library, files["audio"]), lambda share: task.report((1 + share) / 2)
+    )
+    structure = with_stories(before, loudness_db, said, meanings, recording.kind)
+    (draft := task.scratch / "structure.json").write_bytes(structure.to_bytes())
+    stored = media.store(library, draft)
+    with library.change():
+        now = media.files_of(library, recording_id)
+        # Otherwise it was removed meanwhile, or revised or analysed, and is queued again.
+        if stored != files["structure"] and all(now.get(role) == files[role] for role in media.ESSENTIAL):
+            media.attach(library, recording_id, {"structure": stored})
+            jobs.redo_annotations(library, recording_id)
+            jobs.enqueue(library, Stage.SUMMARIZE, recording_id, Priority.EXTRAS, rank=recording.duration_s)
