@@ -9,7 +9,7 @@ import huggingface_hub
 import pytest
 
 from newscomm_server import models
-from newscomm_server.models import checks, convert
+from newscomm_server.models import checks, whisper_graphs
 from newscomm_shared.errors import NewsCommError
 
 DAMAGE = {
@@ -82,15 +82,15 @@ def test_a_full_disk_is_named_and_passes(cache):
 @pytest.mark.parametrize("how", [*DAMAGE, "removed"])
 def test_whisper_is_converted_again(tmp_path, monkeypatch, how):
     def write(_, draft):
-        for name in ("model.bin", "tokenizer.json"):
+        for name in ("encoder.onnx", "tokenizer.json"):
             (draft / name).write_bytes(CONTENT)
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(models, "published_whisper", Path)
-    monkeypatch.setattr(convert, "whisper", write)
-    file = models.whisper("tiny") / "model.bin"
+    monkeypatch.setattr(whisper_graphs, "write", write)
+    file = models.whisper("tiny") / "encoder.onnx"
     file.unlink() if how == "removed" else damage(file, how)
-    assert (models.whisper("tiny") / "model.bin").read_bytes() == CONTENT
+    assert (models.whisper("tiny") / "encoder.onnx").read_bytes() == CONTENT
 
 
 def test_a_conversion_that_fills_the_disk_is_named_and_leaves_nothing(tmp_path, monkeypatch):
@@ -100,7 +100,7 @@ def test_a_conversion_that_fills_the_disk_is_named_and_leaves_nothing(tmp_path, 
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(models, "published_whisper", Path)
-    monkeypatch.setattr(convert, "whisper", write)
+    monkeypatch.setattr(whisper_graphs, "write", write)
     with pytest.raises(NewsCommError, match=r"whisper/tiny.*No space"):
         models.whisper("tiny")
     assert not list(tmp_path.glob("newscomm/whisper/*/"))

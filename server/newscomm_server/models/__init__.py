@@ -150,23 +150,19 @@ def _whisper_files(size: str) -> list[tuple[str, str, str]]:
 
 
 def whisper(size: str) -> Path:
-    """Return the folder of a Whisper model in CTranslate2's form, converting it once."""
+    """Return the folder of a Whisper model in ONNX form, converting it once."""
 
     def make(folder: Path) -> None:
-        from newscomm_server.models import convert
+        from newscomm_server.models import whisper_graphs
 
         published = published_whisper(size)
         log.info("Converting Whisper %s (once)", size)
         with _draft_of(folder) as draft:
-            convert.whisper(published, draft)
+            whisper_graphs.write(published, draft)
 
-    def spares_a_download(folder: Path) -> bool:
-        return not all(_whole_hub_file(*file) for file in _whisper_files(size)) and checks.loads(folder)
-
-    # A folder with a lock of its own, so that analysis need not wait.
-    return _kept(
-        user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}", make, spares_a_download
-    )
+    # A folder with a lock of its own, so that analysis need not wait. Its number counts up with its graphs.
+    folder = user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}-1"
+    return _kept(folder, make, lambda model: False)
 
 
 @contextmanager

@@ -39,15 +39,9 @@ def loads(model: Path) -> bool:
         if model.suffix == ".npz":
             with ZipFile(model) as archive:
                 return archive.testzip() is None
-        if model.suffix == ".onnx":
-            from onnxruntime import InferenceSession
+        from onnxruntime import InferenceSession
 
-            InferenceSession(model)
-        else:
-            from faster_whisper import WhisperModel
-
-            # Without its own tokenizer, it would fetch another model's.
-            return (model / "tokenizer.json").exists() and bool(WhisperModel(str(model), "cpu"))
+        InferenceSession(model)
     except Exception:  # Each library has errors of its own, with no common base.
         return False
     return True

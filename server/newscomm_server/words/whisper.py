@@ -1,37 +1,34 @@
-"""Transcribe speech with Whisper, through CTranslate2."""
+"""Transcribe speech with Whisper."""
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any
+from itertools import batched, chain
+from typing import NamedTuple
 
-from faster_whisper import WhisperModel
-from faster_whisper.audio import pad_or_trim
-from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 from threadpoolctl import threadpool_limits
 
 from newscomm_server import models
 from newscomm_server.settings import usable_cores
+from newscomm_server.words.network import Decoded, Encoded, Network
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.transcript import Word
 from newscomm_server.words.windows import Window, windows
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Span
 
-_LOOPING = 2.4  # Text that compresses this well is Whisper repeating itself.
+_BATCH = 12  # Windows. More would save little, and hold back the next report of progress.
 _UNHEARD_S = 1.8  # So much speech in which no word ends was skipped.
 _SURE, _SURE_AFTER_S = 0.9, 8.0  # For a window to differ in language from the rest.
-_NO_SPEECH, _GUESSING = 0.6, -1.0  # Whisper's own test, for music that the analysis took for speech.
 _RETRIES = 2
-_RELOAD_S = 10  # A model's threads are fixed when it loads, so it gains more at most this often.
+_UNSPACED = {"zh", "yue", "ja", "th", "lo", "my"}
 
 
 @lru_cache(maxsize=1)
-def _model(size: str, threads: int) -> WhisperModel:
-    return WhisperModel(str(models.whisper(size)), "cpu", compute_type="int8", cpu_threads=threads)
+def _network(size: str) -> Network:
+    return Network(models.whisper(size))
 
 
 def transcribe(
@@ -49,89 +46,106 @@ def transcribe(
     """
     if not phrases:
         return []
-    listener = _Listener(_model(size, using := threads()), sound, language)
-    loaded_s = time.monotonic()
-    words: list[Word] = []
-    with threadpool_limits(1, "blas"):  # Idle numpy threads would spin, and take cores from the model.
-        for window in windows(sound, phrases):
-            if (allowed := threads()) < using or (
-                allowed > using and time.monotonic() > loaded_s + _RELOAD_S
-            ):
-                listener.model, using, loaded_s = _model(size, allowed), allowed, time.monotonic()
-            words += listener.hear(window, _RETRIES)
-            progress(window.phrases[-1].end_s / sound.duration_s)
-    return words
+    network = _network(size)
+    if language and language not in network.languages:
+        raise NewsCommError(f"Whisper has no language {language!r}; use a code such as en, de or ja")
+    # Idle numpy threads would spin, and take cores from the model.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(_BATCH) as pool:
+        listener = _Listener(network, sound, language, pool, threads, progress)
+        batches = batched(windows(sound, phrases), _BATCH, strict=False)
+        return [word for batch in batches for heard in listener.hear(batch, _RETRIES) for word in heard.words]
+
+
+class _Heard(NamedTuple):
+    words: list[Word]
+    is_looping: bool
 
 
 class _Listener:
-    def __init__(self, model: WhisperModel, sound: Sound, language: str | None) -> None:
-        if language and language not in model.supported_languages:
-            raise NewsCommError(f"Whisper has no language {language!r}; use a code such as en, de or ja")
-        self.model, self._sound, self._language = model, sound, language
+    def __init__(
+        self,
+        network: Network,
+        sound: Sound,
+        language: str | None,
+        pool: ThreadPoolExecutor,
+        threads: Callable[[], int],
+        progress: Callable[[float], object],
+    ) -> None:
+        self._network, self._sound, self._language = network, sound, language
+        self._pool, self._threads, self._progress = pool, threads, progress
         self._spoken_s = defaultdict(float, en=1.0)  # A word or two is too little to tell by.
+        self._reached_s = 0.0
 
-    def hear(self, window: Window, retries: int) -> list[Word]:
+    def hear(self, batch: Sequence[Window], retries: int) -> list[_Heard]:
         """Whisper sometimes loops, or skips a sentence. It seldom does so again with half as much."""
-        words = self._hear_once(window)
-        if not _is_looping(words) and not _has_gap(window, words):
-            return words
-        if retries and len(window.phrases) > 1:
-            again = [word for half in window.halves() for word in self.hear(half, retries - 1)]
-        else:
-            again = self._hear_once(window, beam_size=5, no_repeat_ngram_size=6 * _is_looping(words))
-        return again if _is_looping(words) or len(again) > len(words) else words
+        encoded = self._encode(batch)
+        languages = [self._language or self._detect(one) for one in encoded]
+        heard = self._decode(batch, encoded, languages)
+        for n, (window, first) in enumerate(zip(batch, heard, strict=True)):
+            if not first.is_looping and not _has_gap(window, first.words):
+                continue
+            if retries and len(window.phrases) > 1:
+                one, other = self.hear(window.halves(), retries - 1)
+                again = _Heard(one.words + other.words, one.is_looping or other.is_looping)
+            elif first.is_looping:
+                (again,) = self._decode([window], [encoded[n]], [languages[n]], repeats=False)
+            else:
+                continue
+            if first.is_looping or len(again.words) > len(first.words):
+                heard[n] = again
+        return heard
 
-    def _hear_once(self, window: Window, beam_size: int = 1, **options: int) -> list[Word]:
-        features = self.model.feature_extractor(window.samples(self._sound))
-        encoded = self.model.encode(pad_or_trim(features))
-        language = self._language or self._detect(encoded, window.length_s)
-        tokenizer = Tokenizer(self.model.hf_tokenizer, True, "transcribe", language)
-        (result,) = self.model.model.generate(
-            encoded,
-            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-            beam_size=beam_size,
-            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-            max_length=min(448, 60 + int(window.length_s * 30)),
-            return_scores=True,
-            return_no_speech_prob=True,
-            **options,
-        )
-        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-        if not tokens or (result.no_speech_prob > _NO_SPEECH and result.scores[0] < _GUESSING):
-            return []
-        (aligned,) = self.model.find_alignment(tokenizer, [tokens], encoded, min(features.shape[-1], 3000))
+    def _encode(self, batch: Sequence[Window]) -> list[Encoded]:
+        encoded: list[Encoded] = []
+        while some := batch[len(encoded) :][: self._threads()]:
+            encoded += self._pool.map(self._network.encode, [window.samples(self._sound) for window in some])
+            self._report(some[-1])
+        return encoded
+
+    def _decode(
+        self, batch: Sequence[Window], encoded: list[Encoded], languages: list[str], *, repeats: bool = True
+    ) -> list[_Heard]:
+        def decode(start: int) -> list[Decoded]:
+            part = slice(start, start + share)
+            return self._network.decode(encoded[part], languages[part], repeats=repeats)
+
+        share = -(-len(batch) // self._threads())
+        decoded = list(chain.from_iterable(self._pool.map(decode, range(0, len(batch), share))))
+        self._report(batch[-1])
         return [
-            Word(*window.in_recording(start_s, end_s), text, language)
-            for start_s, end_s, text in _whole(aligned)
+            _Heard(
+                [Word(*window.in_recording(a, b), text, language) for a, b, text in _whole(one, language)],
+                one.is_looping,
+            )
+            for window, one, language in zip(batch, decoded, languages, strict=True)
         ]
 
-    def _detect(self, encoded: Any, length_s: float) -> str:
-        token, chance = self.model.model.detect_language(encoded)[0][0]
-        language: str = token.strip("<|>")
-        self._spoken_s[language] += chance**2 * length_s
-        if chance > _SURE and length_s > _SURE_AFTER_S:
-            return language
+    def _report(self, window: Window) -> None:
+        self._reached_s = max(self._reached_s, window.phrases[-1].end_s)
+        self._progress(self._reached_s / self._sound.duration_s)
+
+    def _detect(self, encoded: Encoded) -> str:
+        self._spoken_s[encoded.language] += encoded.certainty**2 * encoded.length_s
+        if encoded.certainty > _SURE and encoded.length_s > _SURE_AFTER_S:
+            return encoded.language
         return max(self._spoken_s, key=self._spoken_s.__getitem__)
 
 
-def _whole(aligned: Sequence[dict[str, Any]]) -> Iterator[tuple[float, float, str]]:
-    """Join what the tokenizer parts: punctuation, and the pieces of "don't" or "f***ing"."""
+def _whole(decoded: Decoded, language: str) -> Iterator[tuple[float, float, str]]:
+    """Join tokens into words, with their punctuation. Without spaces to go by, each token is a word."""
     start_s, end_s, text = 0.0, 0.0, ""
-    for piece in aligned:
-        is_sound = bool(re.search(r"[\w*]", piece["word"]))
+    for from_s, to_s, piece in decoded.pieces:
+        is_sound = bool(re.search(r"[\w*]", piece))
         is_begun = bool(re.search(r"\w", text))
-        if is_begun and (piece["word"].startswith(" ") or (is_sound and piece["word"][0] >= "\u0e00")):
+        is_apart = language in _UNSPACED and is_sound and piece[0] >= "\u0e00"
+        if is_begun and (piece.startswith(" ") or is_apart):
             yield start_s, end_s, text
             text, is_begun = "", False
-        text += piece["word"]
+        text += piece
         if is_sound:
-            start_s, end_s = start_s if is_begun else piece["start"], piece["end"]
+            start_s, end_s = start_s if is_begun else from_s, to_s
     if re.search(r"\w", text):
         yield start_s, end_s, text
-
-
-def _is_looping(words: Sequence[Word]) -> bool:
-    return bool(words) and bool(get_compression_ratio("".join(word.text for word in words)) > _LOOPING)
 
 
 def _has_gap(window: Window, words: Sequence[Word]) -> bool:

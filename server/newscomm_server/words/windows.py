@@ -54,7 +54,7 @@ class Window:
         runs = join_spans(piece for _, piece in self._parts)
         return np.concatenate([sound.read(*run) for run in runs])
 
-    def halves(self) -> tuple["Window", "Window"]:
+    def halves(self) -> tuple[Window, Window]:
         middle = min(max(bisect_left(self._offsets_s, self.length_s / 2), 1), len(self._parts) - 1)
         return Window(self._parts[:middle]), Window(self._parts[middle:])
 
