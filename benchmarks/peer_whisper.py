@@ -9,6 +9,9 @@ from faster_whisper import BatchedInferencePipeline, WhisperModel
 from threadpoolctl import threadpool_limits
 
 from newscomm_server import models
+from newscomm_server.audio.decode import decode
+from newscomm_server.audio.frames import RATE
+from newscomm_server.audio.tape import blank_tape
 from newscomm_server.models import convert
 
 
@@ -24,8 +27,11 @@ def faster_whisper_cpu_s(path: Path, *, word_times: bool) -> float:
     pipeline = _pipeline()
     with threadpool_limits(1, "blas"):
         began = time.process_time()
+        with blank_tape(RATE) as tape:  # Its own reader calls PyAV in a way that PyAV 19 refuses.
+            decode(path, tape, lambda share: None)
+            samples = tape.read(0, tape.length)
         segments, _ = pipeline.transcribe(
-            str(path), beam_size=1, temperature=0, batch_size=8, word_timestamps=word_times
+            samples, beam_size=1, temperature=0, batch_size=8, word_timestamps=word_times
         )
         if not list(segments):
             raise ValueError(f"faster-whisper heard nothing in {path}")

@@ -161,7 +161,7 @@ def whisper(size: str) -> Path:
             whisper_graphs.write(published, draft)
 
     # A folder with a lock of its own, so that analysis need not wait. Its number counts up with its graphs.
-    folder = user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}-1"
+    folder = user_cache_path("newscomm/whisper") / f"{size}-{_WHISPERS[size][:8]}-2"
     return _kept(folder, make, lambda model: False)
 
 

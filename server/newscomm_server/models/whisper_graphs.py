@@ -14,6 +14,7 @@ from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper, s
 from safetensors.numpy import load_file
 
 _HEAD = 64  # The width of an attention head, in every size of Whisper.
+_FRAMES = 1500
 _CONTRIBUTED = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 
 
@@ -113,7 +114,7 @@ class _Whisper(_Graph):
 
 
 def _encoder(net: _Whisper) -> _Graph:
-    """From `mel` (1, 80, 3000) to the keys and values that each layer of the decoder attends to.
+    """From `mel` (1, 80, up to 3000) to the keys and values that each layer of the decoder attends to.
 
     They are bytes too, since the decoder reads all of them for every token.
     """
@@ -122,17 +123,22 @@ def _encoder(net: _Whisper) -> _Graph:
         kernel, bias = (net.weights[f"encoder.conv{stride}.{part}"] for part in ("weight", "bias"))
         x = net.Conv(x, kernel, bias, pads=[1, 1], strides=[stride])
         x = net.Mul(net.Mul(x, net.Add(net.Erf(net.Div(x, 2**0.5)), 1.0)), 0.5)
-    x = net.Add(net.Transpose(net.Squeeze(x, [0])), net.weights["encoder.embed_positions.weight"])
+    places = net.Slice(net.weights["encoder.embed_positions.weight"], [0], net.Shape(x, start=2))
+    x = net.Add(net.Transpose(net.Squeeze(x, [0])), places)
     for layer in (f"encoder.layers.{n}" for n in net.layers):
         parts = net.projections(x, f"{layer}.self_attn", "qkv", [1, -1, net.heads * _HEAD])
         x = net.attended(x, net.MultiHeadAttention(*parts, num_heads=net.heads), f"{layer}.self_attn")
         x = net.fed_forward(x, layer)
     rounded = net.rounded(net.norm(x, "encoder.layer_norm"))
+    # Windows of any length can share a batch, as all are padded and the padding is masked.
+    missing = net.Concat([0, 0], net.Sub([_FRAMES], net.Shape(x, end=1)), [0], axis=0)
+    is_padding = net.GreaterOrEqual(np.arange(_FRAMES).reshape(1, 1, 1, -1), net.Shape(x, end=1))
+    net.output("mask", net.Where(is_padding, -1e4, 0.0))
     for n in net.layers:
         for name, order in (("keys", [0, 2, 3, 1]), ("values", [0, 2, 1, 3])):
             rows = net.linear(rounded, f"decoder.layers.{n}.encoder_attn.{name[0]}_proj")
             step = net.Div(net.peak(rows, 0), 127.0)
-            whole = net.QuantizeLinear(net.Div(rows, step), 1.0, np.int8(0))
+            whole = net.Pad(net.QuantizeLinear(net.Div(rows, step), 1.0, np.int8(0)), missing)
             net.output(f"{name}{n}", net.Transpose(net.Reshape(whole, [1, -1, net.heads, _HEAD]), perm=order))
             net.output(f"{name}_step{n}", net.Reshape(step, [1, net.heads, 1, _HEAD]))
     return net
@@ -144,6 +150,7 @@ def _decoder(net: _Whisper, alignment_heads: list[list[int]]) -> _Graph:
     table = net.weights["decoder.embed_tokens.weight"].astype(np.float16)  # As it was trained.
     embedded = net.Cast(net.Gather(table, tokens), to=TensorProto.FLOAT)
     x = net.Add(embedded, net.Gather(net.weights["decoder.embed_positions.weight"], position))
+    mask = net.input("mask")
     by_head, timing, past = [-1, net.heads, 1, _HEAD], [], {}
     for n in net.layers:
         layer = f"decoder.layers.{n}"
@@ -154,7 +161,7 @@ def _decoder(net: _Whisper, alignment_heads: list[list[int]]) -> _Graph:
         heard = net.MatMul(net.Softmax(net.Mul(scores, _HEAD**-0.5)), past[f"past_values{n}"])
         x = net.attended(x, heard, f"{layer}.self_attn")
         (query,) = net.projections(x, f"{layer}.encoder_attn", "q", by_head)
-        attention, heard = _attend_to_sound(net, query, n)
+        attention, heard = _attend_to_sound(net, query, mask, n)
         if heads := [head for at, head in alignment_heads if at == n]:
             timing.append(net.Gather(attention, heads, axis=1))
         x = net.fed_forward(net.attended(x, heard, f"{layer}.encoder_attn"), layer)
@@ -165,14 +172,14 @@ def _decoder(net: _Whisper, alignment_heads: list[list[int]]) -> _Graph:
     return net
 
 
-def _attend_to_sound(net: _Whisper, query: str, n: int) -> tuple[str, str]:
+def _attend_to_sound(net: _Whisper, query: str, mask: str, n: int) -> tuple[str, str]:
     """What multiplies the keys and values has 7 bits, lest the sums of 16 bits overflow."""
     keys, values = (net.input(f"{name}{n}", TensorProto.INT8) for name in ("keys", "values"))
     query = net.Mul(query, net.input(f"keys_step{n}"))
     step = net.Div(net.peak(query, 3), 63.0)
     whole = net.QuantizeLinear(net.Div(query, step), 1.0, np.uint8(64))
     scores = net.Cast(net.MatMulInteger(whole, keys, np.uint8(64)), to=TensorProto.FLOAT)
-    attention = net.Softmax(net.Mul(scores, net.Mul(step, _HEAD**-0.5)))
+    attention = net.Softmax(net.Add(net.Mul(scores, net.Mul(step, _HEAD**-0.5)), mask))
     # Much of the attention is spread too thin for 7 bits, so a second row holds what the first leaves.
     step = net.Div(net.ReduceMax(attention, axes=[3]), 127.0)
     exact = net.Div(attention, step)

@@ -17,10 +17,14 @@ from newscomm_server.audio.tape import Floats
 from newscomm_server.words.timing import FRAME_S, token_times
 
 type Tensors = dict[str, np.ndarray]
+type Piece = tuple[float, float, str]  # The start, end and text of a token, or of those that share a letter.
 
 _FFT, _MEL_FRAMES, _MOST_TOKENS = 400, 3000, 448
+# Whisper was trained on 30 s, but hears as well with 2 s of padding, in 15 s or more. In mel frames.
+_PADDING, _SHORTEST = 200, 1500
 _NO_SPEECH, _GUESSING = 0.6, -1.0  # Whisper's own test, for music that the analysis took for speech.
 _LOOPING = 2.4  # Text that compresses this well is Whisper repeating itself.
+_LONGEST_PROMPT = 24  # In tokens.
 _LONGEST_REPEAT = 6  # In tokens, when repeats are forbidden.
 
 
@@ -33,7 +37,7 @@ class Encoded(NamedTuple):
 
 
 class Decoded(NamedTuple):
-    pieces: list[tuple[float, float, str]]  # Start, end and text. Tokens that share a letter are one piece.
+    pieces: list[Piece]
     is_looping: bool
 
 
@@ -48,6 +52,7 @@ class Network:
         rules = json.loads((folder / "generation_config.json").read_text())
         self.languages = {name.strip("<|>"): token for name, token in rules["lang_to_id"].items()}
         self._start, self._end = rules["decoder_start_token_id"], rules["eos_token_id"]
+        self._previously = rules["prev_sot_token_id"]
         self._task = [rules["task_to_id"]["transcribe"], rules["no_timestamps_token_id"]]
         self._no_speech = rules["no_timestamps_token_id"] - 1
         self._never = [token for token in rules["suppress_tokens"] if token < self._end]
@@ -69,14 +74,15 @@ class Network:
         spectra = np.fft.rfft(frames * np.hanning(_FFT + 1)[:-1].astype(np.float32))
         level = np.log10(np.maximum(self._filters @ (spectra.real**2 + spectra.imag**2).T, 1e-10))
         level = np.maximum(level, level.max() - 8) / 4 + 1
-        return np.pad(level, ((0, 0), (0, _MEL_FRAMES - len(frames))))[None].astype(np.float32)
+        length = min(max(len(frames) + _PADDING, _SHORTEST), _MEL_FRAMES)
+        return np.pad(level, ((0, 0), (0, length - len(frames))))[None].astype(np.float32)
 
-    def decode(
-        self, windows: Sequence[Encoded], languages: Sequence[str], *, repeats: bool = True
-    ) -> list[Decoded]:
+    def decode(self, windows: Sequence[Encoded], *, prompt: str = "", repeats: bool = True) -> list[Decoded]:
         """Take the likeliest token each time. The windows go together, to read the weights only once."""
         state = self._begun([window.sound for window in windows])
-        prompts = [[self._start, self.languages[language], *self._task] for language in languages]
+        before = self.tokenizer.encode(prompt, add_special_tokens=False).ids[-_LONGEST_PROMPT:]
+        before = [self._previously, *before] if before else []
+        prompts = [[*before, self._start, self.languages[one.language], *self._task] for one in windows]
         *opening, tokens = map(list, zip(*prompts, strict=True))
         for position, column in enumerate(opening):
             self._step(column, position, state)

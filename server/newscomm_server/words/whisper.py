@@ -1,18 +1,19 @@
 """Transcribe speech with Whisper."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
-from itertools import batched, chain
+from functools import lru_cache, partial
+from itertools import batched, chain, pairwise
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from newscomm_server import models
 from newscomm_server.settings import usable_cores
-from newscomm_server.words.network import Decoded, Encoded, Network
+from newscomm_server.words.network import Encoded, Network, Piece
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.transcript import Word
 from newscomm_server.words.windows import Window, windows
@@ -23,6 +24,9 @@ _BATCH = 12  # Windows. More would save little, and hold back the next report of
 _UNHEARD_S = 1.8  # So much speech in which no word ends was skipped.
 _SURE, _SURE_AFTER_S = 0.9, 8.0  # For a window to differ in language from the rest.
 _RETRIES = 2
+_FEWEST_SKIPPED = 3  # Fewer new words than this are likelier to be made up, from music.
+_LONGEST_SENTENCE = 45  # So many words with no stop among them have lost their punctuation.
+_STOP = re.compile(r"[.?!](?!\w)|[\u3002\uff1f\uff01\u061f\u0964]")
 _UNSPACED = {"zh", "yue", "ja", "th", "lo", "my"}
 
 
@@ -53,10 +57,12 @@ def transcribe(
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(_BATCH) as pool:
         listener = _Listener(network, sound, language, pool, threads, progress)
         batches = batched(windows(sound, phrases), _BATCH, strict=False)
-        return [word for batch in batches for heard in listener.hear(batch, _RETRIES) for word in heard.words]
+        return [word for batch in batches for word in listener.hear(batch, _RETRIES)]
 
 
 class _Heard(NamedTuple):
+    window: Window
+    encoded: Encoded
     words: list[Word]
     is_looping: bool
 
@@ -74,26 +80,41 @@ class _Listener:
         self._network, self._sound, self._language = network, sound, language
         self._pool, self._threads, self._progress = pool, threads, progress
         self._spoken_s = defaultdict(float, en=1.0)  # A word or two is too little to tell by.
+        self._punctuated: dict[str, str] = {}  # The latest such text in each language.
         self._reached_s = 0.0
 
-    def hear(self, batch: Sequence[Window], retries: int) -> list[_Heard]:
-        """Whisper sometimes loops, or skips a sentence. It seldom does so again with half as much."""
+    def hear(self, batch: Sequence[Window], retries: int) -> list[Word]:
         encoded = self._encode(batch)
-        languages = [self._language or self._detect(one) for one in encoded]
-        heard = self._decode(batch, encoded, languages)
-        for n, (window, first) in enumerate(zip(batch, heard, strict=True)):
-            if not first.is_looping and not _has_gap(window, first.words):
-                continue
-            if retries and len(window.phrases) > 1:
-                one, other = self.hear(window.halves(), retries - 1)
-                again = _Heard(one.words + other.words, one.is_looping or other.is_looping)
-            elif first.is_looping:
-                (again,) = self._decode([window], [encoded[n]], [languages[n]], repeats=False)
-            else:
-                continue
-            if first.is_looping or len(again.words) > len(first.words):
-                heard[n] = again
-        return heard
+        heard = self._decode(batch, [one._replace(language=self._choose_language(one)) for one in encoded])
+        for one in heard:
+            if not one.is_looping and _STOP.search(text := _text(one.words)):
+                self._punctuated[one.encoded.language] = text
+        return [word for one in heard for word in self._mended(one, retries)]
+
+    def _mended(self, heard: _Heard, retries: int) -> list[Word]:
+        """Whisper sometimes loops, or skips a sentence. It seldom does so again when it is given less."""
+        window = heard.window
+        may_part = retries and len(window.phrases) > 1
+        if heard.is_looping and may_part:
+            return self.hear(window.halves(), retries - 1)
+        if heard.is_looping:
+            return self._decode([window], [heard.encoded], repeats=False)[0].words
+        words = self._with_stops(heard)
+        if not may_part or not (skipped := _skipped(window, words)):
+            return words
+        parts = window.halves() if skipped == window.phrases else [window.only(skipped)]
+        kept = [word for word in words if window.phrase_of(word) not in skipped]
+        again = sorted(kept + self.hear(parts, retries - 1), key=window.phrase_of)
+        return again if len(again) >= len(words) + _FEWEST_SKIPPED else words
+
+    def _with_stops(self, heard: _Heard) -> list[Word]:
+        """Whisper sometimes writes no punctuation, but it keeps to the style of a prompt."""
+        prompt = self._punctuated.get(heard.encoded.language)
+        if not prompt or len(heard.words) < _LONGEST_SENTENCE or _STOP.search(_text(heard.words[:-1])):
+            return heard.words
+        (again,) = self._decode([heard.window], [heard.encoded], prompt=prompt)
+        is_whole = not again.is_looping and len(again.words) > 0.9 * len(heard.words)
+        return again.words if is_whole and _STOP.search(_text(again.words[:-1])) else heard.words
 
     def _encode(self, batch: Sequence[Window]) -> list[Encoded]:
         encoded: list[Encoded] = []
@@ -103,38 +124,36 @@ class _Listener:
         return encoded
 
     def _decode(
-        self, batch: Sequence[Window], encoded: list[Encoded], languages: list[str], *, repeats: bool = True
+        self, batch: Sequence[Window], encoded: list[Encoded], *, prompt: str = "", repeats: bool = True
     ) -> list[_Heard]:
-        def decode(start: int) -> list[Decoded]:
-            part = slice(start, start + share)
-            return self._network.decode(encoded[part], languages[part], repeats=repeats)
-
-        share = -(-len(batch) // self._threads())
-        decoded = list(chain.from_iterable(self._pool.map(decode, range(0, len(batch), share))))
+        shares = batched(encoded, math.ceil(len(batch) / self._threads()), strict=False)
+        decode = partial(self._network.decode, prompt=prompt, repeats=repeats)
+        decoded = list(chain.from_iterable(self._pool.map(decode, shares)))
         self._report(batch[-1])
-        return [
-            _Heard(
-                [Word(*window.in_recording(a, b), text, language) for a, b, text in _whole(one, language)],
-                one.is_looping,
-            )
-            for window, one, language in zip(batch, decoded, languages, strict=True)
-        ]
+        heard = []
+        for window, one, (pieces, is_looping) in zip(batch, encoded, decoded, strict=True):
+            whole = _whole(pieces, one.language)
+            words = [Word(*window.in_recording(a, b), text, one.language) for a, b, text in whole]
+            heard.append(_Heard(window, one, words, is_looping))
+        return heard
 
     def _report(self, window: Window) -> None:
         self._reached_s = max(self._reached_s, window.phrases[-1].end_s)
         self._progress(self._reached_s / self._sound.duration_s)
 
-    def _detect(self, encoded: Encoded) -> str:
+    def _choose_language(self, encoded: Encoded) -> str:
+        if self._language:
+            return self._language
         self._spoken_s[encoded.language] += encoded.certainty**2 * encoded.length_s
         if encoded.certainty > _SURE and encoded.length_s > _SURE_AFTER_S:
             return encoded.language
         return max(self._spoken_s, key=self._spoken_s.__getitem__)
 
 
-def _whole(decoded: Decoded, language: str) -> Iterator[tuple[float, float, str]]:
+def _whole(pieces: Sequence[Piece], language: str) -> Iterator[Piece]:
     """Join tokens into words, with their punctuation. Without spaces to go by, each token is a word."""
     start_s, end_s, text = 0.0, 0.0, ""
-    for from_s, to_s, piece in decoded.pieces:
+    for from_s, to_s, piece in pieces:
         is_sound = bool(re.search(r"[\w*]", piece))
         is_begun = bool(re.search(r"\w", text))
         is_apart = language in _UNSPACED and is_sound and piece[0] >= "\u0e00"
@@ -148,13 +167,15 @@ def _whole(decoded: Decoded, language: str) -> Iterator[tuple[float, float, str]
         yield start_s, end_s, text
 
 
-def _has_gap(window: Window, words: Sequence[Word]) -> bool:
-    unheard_s = 0.0
-    for start_s, end_s in window.phrases:
-        for word in words:
-            if start_s < word.end_s <= end_s + 0.01:
-                if unheard_s + word.end_s - start_s > _UNHEARD_S:
-                    return True
-                unheard_s, start_s = 0, word.end_s
-        unheard_s += end_s - start_s
-    return unheard_s > _UNHEARD_S
+def _text(words: Sequence[Word]) -> str:
+    return "".join(word.text for word in words)
+
+
+def _skipped(window: Window, words: Sequence[Word]) -> list[Span]:
+    """Return the phrases that hold part of a long stretch of speech in which no word ends."""
+    skipped: set[Span] = set()
+    for from_s, to_s in pairwise([0, *(word.end_s for word in words), math.inf]):
+        unheard_s = {one: min(one.end_s, to_s) - max(one.start_s, from_s) for one in window.phrases}
+        if sum(max(length_s, 0) for length_s in unheard_s.values()) > _UNHEARD_S:
+            skipped |= {phrase for phrase, length_s in unheard_s.items() if length_s > 0.3}
+    return sorted(skipped)

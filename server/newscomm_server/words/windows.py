@@ -1,13 +1,14 @@
 """What Whisper is given: only the speech, packed into its 30 s windows and cut at pauses."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from newscomm_server.audio.frames import RATE
 from newscomm_server.words.sound import Sound
+from newscomm_server.words.transcript import Word
 from newscomm_shared.structure import Span, Structure, holding_the_floor, join_spans
 
 _WINDOW_S, _LONGEST_PHRASE_S = 28.0, 20.0
@@ -57,6 +58,12 @@ class Window:
     def halves(self) -> tuple[Window, Window]:
         middle = min(max(bisect_left(self._offsets_s, self.length_s / 2), 1), len(self._parts) - 1)
         return Window(self._parts[:middle]), Window(self._parts[middle:])
+
+    def only(self, phrases: Container[Span]) -> Window:
+        return Window([part for part in self._parts if part[0] in phrases])
+
+    def phrase_of(self, word: Word) -> Span:
+        return max(self.phrases, key=lambda one: min(one.end_s, word.end_s) - max(one.start_s, word.start_s))
 
     def in_recording(self, start_s: float, end_s: float) -> Span:
         """Place a word. Whisper counts a pause as part of a word, so it goes to the phrase it has most of."""
