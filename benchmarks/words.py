@@ -18,8 +18,21 @@ from benchmarks.targets import Targets, heading, row
 from newscomm_server.analysis.prepare import analyze_tape
 from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.tape import Tape, blank_tape
-from newscomm_server.words import edges, matching, sound, spotting, whisper, windows
+from newscomm_server.models import whisper_graphs
+from newscomm_server.words import (
+    decoding,
+    edges,
+    matching,
+    network,
+    sound,
+    spotting,
+    timing,
+    whisper,
+    windows,
+)
 from newscomm_server.words.transcript import Word
+
+TRANSCRIBING = (decoding, network, timing, whisper, whisper_graphs, windows)
 
 
 def table(path: Path) -> list[dict[str, str]]:
@@ -40,7 +53,7 @@ def taped(samples: np.ndarray) -> Iterator[Tape]:
 
 def heard(samples: np.ndarray, size: str) -> list[Word]:
     """Transcribe, unless this code already has."""
-    code = "".join(ast.dump(ast.parse(Path(one.__file__).read_text())) for one in (whisper, windows))
+    code = "".join(ast.dump(ast.parse(Path(one.__file__).read_text())) for one in TRANSCRIBING)
     kept = BUILD / "transcripts" / f"{size}-{hashlib.sha256(code.encode() + samples.tobytes()).hexdigest()}"
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)

@@ -5,22 +5,23 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
-from itertools import batched, chain, pairwise
+from functools import lru_cache
+from itertools import batched, pairwise
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from newscomm_server import models
 from newscomm_server.settings import usable_cores
-from newscomm_server.words.network import Encoded, Network, Piece
+from newscomm_server.words.decoding import Decoding, Piece
+from newscomm_server.words.network import Encoded, Network
 from newscomm_server.words.sound import Sound
 from newscomm_server.words.transcript import Word
 from newscomm_server.words.windows import Window, windows
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Span
 
-_BATCH = 12  # Windows. More would save little, and hold back the next report of progress.
+_BATCH = 12  # Windows. More would save little, and each takes memory.
 _UNHEARD_S = 1.8  # So much speech in which no word ends was skipped.
 _SURE, _SURE_AFTER_S = 0.9, 8.0  # For a window to differ in language from the rest.
 _RETRIES = 2
@@ -80,7 +81,7 @@ class _Listener:
         self._network, self._sound, self._language = network, sound, language
         self._pool, self._threads, self._progress = pool, threads, progress
         self._spoken_s = defaultdict(float, en=1.0)  # A word or two is too little to tell by.
-        self._punctuated: dict[str, str] = {}  # The latest such text in each language.
+        self._punctuated = {"en": "Well, here it is. Thank you."}  # The latest such text in each language.
         self._reached_s = 0.0
 
     def hear(self, batch: Sequence[Window], retries: int) -> list[Word]:
@@ -127,14 +128,16 @@ class _Listener:
         self, batch: Sequence[Window], encoded: list[Encoded], *, prompt: str = "", repeats: bool = True
     ) -> list[_Heard]:
         shares = batched(encoded, math.ceil(len(batch) / self._threads()), strict=False)
-        decode = partial(self._network.decode, prompt=prompt, repeats=repeats)
-        decoded = list(chain.from_iterable(self._pool.map(decode, shares)))
-        self._report(batch[-1])
+        decodings = [Decoding(self._network, share, prompt=prompt, repeats=repeats) for share in shares]
+        while some := [one for one in decodings if one.unfinished][: self._threads()]:
+            list(self._pool.map(Decoding.advance, some))
+            self._report(batch[-1])
+        drafts = [draft for decoding in decodings for draft in decoding.drafts]
         heard = []
-        for window, one, (pieces, is_looping) in zip(batch, encoded, decoded, strict=True):
-            whole = _whole(pieces, one.language)
+        for window, one, draft in zip(batch, encoded, drafts, strict=True):
+            whole = _whole(draft.pieces(), one.language)
             words = [Word(*window.in_recording(a, b), text, one.language) for a, b, text in whole]
-            heard.append(_Heard(window, one, words, is_looping))
+            heard.append(_Heard(window, one, words, draft.is_looping()))
         return heard
 
     def _report(self, window: Window) -> None:
