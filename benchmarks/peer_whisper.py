@@ -8,17 +8,17 @@ from tempfile import TemporaryDirectory
 from faster_whisper import BatchedInferencePipeline, WhisperModel
 from threadpoolctl import threadpool_limits
 
+from benchmarks.peer_whisper_model import convert
 from newscomm_server import models
 from newscomm_server.audio.decode import decode
 from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.tape import blank_tape
-from newscomm_server.models import convert
 
 
 @cache
 def _pipeline() -> BatchedInferencePipeline:
     with TemporaryDirectory() as folder:
-        convert.whisper(models.published_whisper("base"), Path(folder))
+        convert(models.published_whisper("base"), Path(folder))
         return BatchedInferencePipeline(WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=1))
 
 

@@ -70,7 +70,7 @@ def _from_json(text: str) -> Iterator[Cue]:
         segments = json.loads(text).get("segments")
     except json.JSONDecodeError as error:
         raise FormatError(f"line {error.lineno}: damaged JSON ({error.msg})") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise FormatError("damaged JSON: a number is too long, or the nesting too deep") from None
     if not isinstance(segments, list):
         raise FormatError('not a JSON transcript: it has no list of "segments"')
@@ -80,7 +80,7 @@ def _from_json(text: str) -> Iterator[Cue]:
             end_s = _seconds(segment.get("endTime") or start_s)
             speaker = segment.get("speaker")
             yield Cue(start_s, end_s, segment["body"].splitlines(), "" if speaker is None else str(speaker))
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        except KeyError, TypeError, ValueError, AttributeError, OverflowError:
             raise FormatError(f'segment {number}: needs "body" as text, and its times in seconds') from None
 
 

@@ -16,6 +16,7 @@ from newscomm_server.settings import usable_cores
 from newscomm_server.words.decoding import Decoding, Piece
 from newscomm_server.words.network import Encoded, Network
 from newscomm_server.words.sound import Sound
+from newscomm_server.words.stops import has_stop
 from newscomm_server.words.transcript import Word
 from newscomm_server.words.windows import Window, windows
 from newscomm_shared.errors import NewsCommError
@@ -27,7 +28,6 @@ _SURE, _SURE_AFTER_S = 0.9, 8.0  # For a window to differ in language from the r
 _RETRIES = 2
 _FEWEST_SKIPPED = 3  # Fewer new words than this are likelier to be made up, from music.
 _LONGEST_SENTENCE = 45  # So many words with no stop among them have lost their punctuation.
-_STOP = re.compile(r"[.?!](?!\w)|[\u3002\uff1f\uff01\u061f\u0964]")
 _UNSPACED = {"zh", "yue", "ja", "th", "lo", "my"}
 
 
@@ -88,8 +88,8 @@ class _Listener:
         encoded = self._encode(batch)
         heard = self._decode(batch, [one._replace(language=self._choose_language(one)) for one in encoded])
         for one in heard:
-            if not one.is_looping and _STOP.search(text := _text(one.words)):
-                self._punctuated[one.encoded.language] = text
+            if not one.is_looping and _is_punctuated(one.words):
+                self._punctuated[one.encoded.language] = _text(one.words)
         return [word for one in heard for word in self._mended(one, retries)]
 
     def _mended(self, heard: _Heard, retries: int) -> list[Word]:
@@ -105,17 +105,17 @@ class _Listener:
             return words
         parts = window.halves() if skipped == window.phrases else [window.only(skipped)]
         kept = [word for word in words if window.phrase_of(word) not in skipped]
-        again = sorted(kept + self.hear(parts, retries - 1), key=window.phrase_of)
+        again = sorted(kept + self.hear(parts, retries=0), key=window.phrase_of)
         return again if len(again) >= len(words) + _FEWEST_SKIPPED else words
 
     def _with_stops(self, heard: _Heard) -> list[Word]:
         """Whisper sometimes writes no punctuation, but it keeps to the style of a prompt."""
         prompt = self._punctuated.get(heard.encoded.language)
-        if not prompt or len(heard.words) < _LONGEST_SENTENCE or _STOP.search(_text(heard.words[:-1])):
+        if not prompt or len(heard.words) < _LONGEST_SENTENCE or _is_punctuated(heard.words):
             return heard.words
         (again,) = self._decode([heard.window], [heard.encoded], prompt=prompt)
         is_whole = not again.is_looping and len(again.words) > 0.9 * len(heard.words)
-        return again.words if is_whole and _STOP.search(_text(again.words[:-1])) else heard.words
+        return again.words if is_whole and _is_punctuated(again.words) else heard.words
 
     def _encode(self, batch: Sequence[Window]) -> list[Encoded]:
         encoded: list[Encoded] = []
@@ -172,6 +172,10 @@ def _whole(pieces: Sequence[Piece], language: str) -> Iterator[Piece]:
 
 def _text(words: Sequence[Word]) -> str:
     return "".join(word.text for word in words)
+
+
+def _is_punctuated(words: Sequence[Word]) -> bool:
+    return any(has_stop(word.text) for word in words[:-1])  # A stop at the very end parts nothing.
 
 
 def _skipped(window: Window, words: Sequence[Word]) -> list[Span]:

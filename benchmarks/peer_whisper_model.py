@@ -1,4 +1,4 @@
-"""Converts published transformers to CTranslate2's form, in 8 bits. Its own converter would need torch."""
+"""Converts Whisper to CTranslate2's form, in 8 bits. Its own converter would need torch."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ type Weights = dict[str, np.ndarray]
 type Spec = Any  # CTranslate2 has no types.
 
 
-def whisper(published: Path, folder: Path) -> None:
+def convert(published: Path, folder: Path) -> None:
     config, generation = (
         json.loads((published / name).read_bytes()) for name in ("config.json", "generation_config.json")
     )
