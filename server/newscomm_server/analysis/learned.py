@@ -32,7 +32,7 @@ def load_nets(path: Path) -> dict[str, Net]:
 
 def shifted(rows: np.ndarray, by: int) -> np.ndarray:
     """Give each row the value of the one `by` later. The first and last stand in for those beyond."""
-    return rows[(np.arange(len(rows)) + by).clip(0, len(rows) - 1)]
+    return rows.take(np.arange(len(rows)) + by, axis=0, mode="clip")
 
 
 def peaks(times_s: Sequence[float], scores: np.ndarray, *, least: float, apart_s: float) -> list[int]:

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from newscomm_server.audio.frames import FRAMES_PER_S
 from newscomm_shared.errors import FormatError
-from newscomm_shared.structure import Turn
+from newscomm_shared.structure import Span, Turn
 from newscomm_shared.times import parse_clock
 
 TOLERANCE_S = 1.0
@@ -73,17 +73,31 @@ class StoryScore:
     def elsewhere(self) -> int:
         return self.landings - self.found
 
+    @property
+    def found_rate(self) -> float:
+        return self.found / self.stories if self.stories else 1.0
 
-def score_stories(starts_s: Iterable[float], landings_s: Iterable[float]) -> StoryScore:
-    """Score against every story's start, the first included.
+    @property
+    def elsewhere_rate(self) -> float:
+        return self.elsewhere / self.landings if self.landings else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.found / (self.stories + self.landings) if self.stories + self.landings else 1.0
+
+
+def score_stories(
+    stories: Iterable[Span], landings_s: Iterable[float], within_s: float = TOLERANCE_S
+) -> StoryScore:
+    """Each story is given from the start of any ident before it to its own start, the first included.
 
     The first story needs no jump, so it is not counted, and nor is a landing on it (after a jingle, say).
     """
-    true_s, found_s = sorted(set(starts_s)), list(landings_s)
-    later_s = true_s[1:] if true_s and true_s[0] <= _WORTH_A_JUMP_S else true_s
-    hits = count_hits(later_s, found_s)
-    on_first = count_hits(true_s, found_s) - hits
-    return StoryScore(len(later_s), len(found_s) - on_first, hits)
+    later, found_s = sorted(set(stories)), list(landings_s)
+    if later and later[0].start_s <= _WORTH_A_JUMP_S:
+        first = later.pop(0)
+        found_s = [s for s in found_s if not first.start_s - within_s <= s <= first.end_s + within_s]
+    return StoryScore(len(later), len(found_s), _count_within(later, found_s, within_s))
 
 
 def score(truth: Sequence[Turn], found: Sequence[Turn]) -> Score:
@@ -98,11 +112,15 @@ def changes_s(turns: Iterable[Turn]) -> list[float]:
 
 def count_hits(true_s: Iterable[float], found_s: Iterable[float]) -> int:
     """Return the most pairs within the tolerance, each time being used once."""
+    return _count_within([Span(time_s, time_s) for time_s in true_s], found_s, TOLERANCE_S)
+
+
+def _count_within(spans: Iterable[Span], found_s: Iterable[float], within_s: float) -> int:
     hits, waiting_s = 0, sorted(found_s, reverse=True)
-    for time_s in sorted(true_s):
-        while waiting_s and waiting_s[-1] < time_s - TOLERANCE_S:
+    for start_s, end_s in sorted(spans):
+        while waiting_s and waiting_s[-1] < start_s - within_s:
             waiting_s.pop()
-        if waiting_s and waiting_s[-1] <= time_s + TOLERANCE_S:
+        if waiting_s and waiting_s[-1] <= end_s + within_s:
             waiting_s.pop()
             hits += 1
     return hits

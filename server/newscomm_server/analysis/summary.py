@@ -4,16 +4,18 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from newscomm_server.analysis.onsets import LEAD_S
-from newscomm_server.analysis.salience import SURE_STORY
+from newscomm_server.analysis.salience import STORY, SURE_STORY
 from newscomm_shared.jumps import COARSE, FINE
-from newscomm_shared.structure import Point, Span, Structure, holding_the_floor
+from newscomm_shared.structure import Point, Span, Structure, holding_the_floor, story_at
 
 SHORTEST_WHOLE_S = 120  # A tenth of less than this says too little to be worth choosing.
 SHARE, _USUAL_SHARE, _MOST_SHARE, _MOST_SURE_SHARE = 0.1, 0.12, 0.15, 0.2
+_MOST_TOLD_SHARE = 0.4  # A bulletin's real openings are long, and each is worth hearing.
 _SENTENCE_S = 3.0  # Anything shorter is a greeting or half a thought.
 _HESITATION = FINE.threshold / 2
 _TRAIL_S = 0.15  # Lets the last word ring out.
 _INTERLUDE_S = 3.0
+_WORD_S = 0.4  # A word's time may be out by this much.
 
 
 def choose_passages(structure: Structure) -> list[Span]:
@@ -33,12 +35,11 @@ def choose_passages(structure: Structure) -> list[Span]:
             length_s = sum(end_s - start_s for start_s, end_s in passages)
             if length_s <= _USUAL_SHARE * structure.duration_s:
                 break
-        excess_s = length_s - _MOST_SHARE * structure.duration_s
         # Stories that are sure are worth a longer summary.
-        if all(start.salience >= SURE_STORY for start in ends):
-            excess_s = length_s - _MOST_SURE_SHARE * structure.duration_s
+        most = _MOST_SURE_SHARE if all(start.salience >= SURE_STORY for start in ends) else _MOST_SHARE
+        excess_s = length_s - (_MOST_TOLD_SHARE if structure.stories else most) * structure.duration_s
         if excess_s <= 0 or len(passages) <= 2:
-            return passages if len(passages) >= 2 and length_s < structure.duration_s / 3 else []
+            return passages if len(passages) >= 2 and length_s < structure.duration_s / 2 else []
         # With too many stories for a sentence each, the least sure go, and of those the most crowded.
         room_s = {start: found[-1].time_s - start.time_s for start, found in ends.items()}
         doubtful = sorted(list(ends)[1:], key=lambda start: (start.salience, room_s[start]))
@@ -47,13 +48,15 @@ def choose_passages(structure: Structure) -> list[Span]:
 
 
 def _starts(structure: Structure) -> list[Point]:
-    """Return the first words, and each strong point at which somebody speaks."""
+    """Return the first story's start, or else the first words, and each strong point at which somebody speaks."""
     turns = holding_the_floor(structure.turns)
     if not turns:
         return []
-    starts = [Point(max(turns[0].start_s - LEAD_S, 0), 1)]
+    first_s = structure.stories[0].start_s if structure.stories else 0
+    starts = [Point(max(turns[0].start_s - LEAD_S, first_s), 1)]
+    least = STORY if len(structure.stories) > 2 else COARSE.threshold  # Below that are mere waypoints.
     for point in structure.points:
-        if point.salience >= COARSE.threshold and point.time_s > starts[0].time_s + _SENTENCE_S:
+        if point.salience >= least and point.time_s > starts[0].time_s + _SENTENCE_S:
             index = bisect_right(turns, point.time_s + 0.5, key=lambda turn: turn.start_s)
             if point.time_s < turns[index - 1].end_s:
                 starts.append(point)
@@ -78,6 +81,12 @@ def _ends(structure: Structure, start_s: float, limit_s: float) -> list[Point]:
         if start_s + _SENTENCE_S <= last_words_s <= limit_s:
             ends.append(Point(min(last_words_s + _TRAIL_S, limit_s), 1))
     ends = [end for end in ends if end.time_s <= limit_s]
+    if (story := story_at(structure.stories, start_s)) and start_s < story.opening_end_s:
+        # Its opening is played whole, even if no pause was heard after it.
+        opened = Point(min(story.opening_end_s + _TRAIL_S, limit_s), 1)
+        ends = [end for end in ends if end.time_s > opened.time_s - _WORD_S]
+        ends = ends if ends and ends[0].time_s < opened.time_s + 2 * _WORD_S else [opened, *ends]
+        ends[0] = ends[0]._replace(salience=1)
     return [end for end in ends if end.salience >= _HESITATION] or ends
 
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from newscomm_server.commands.analyze import add_story_arguments, analyze_with_progress
 from newscomm_server.commands.output import new_file
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import clock
@@ -11,7 +12,8 @@ from newscomm_shared.times import clock
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="audio or video in any common format")
     parser.add_argument("out", type=Path, metavar="OUT.opus", help="the summary to write; a new file")
-    parser.set_defaults(run=run)
+    add_story_arguments(parser)
+    parser.set_defaults(run=run, method="fast", threads=None, words=True)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -27,6 +29,8 @@ def run(args: argparse.Namespace) -> None:
         try:
             with progress_bar(file.name) as progress:
                 whole = prepare(file, opus, progress=progress)
+            if whole.duration_s >= SHORTEST_WHOLE_S:
+                _, whole = analyze_with_progress(file, args)
         except AudioError as error:
             raise NewsCommError(f"{file}: {error}") from None
         if not (passages := choose_passages(whole)):

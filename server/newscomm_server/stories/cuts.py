@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from newscomm_server.analysis.learned import Net, peaks
+from newscomm_server.analysis.learned import Net, load_nets, peaks
 from newscomm_server.settings import SourceKind
 from newscomm_server.stories.evidence import Clues
 from newscomm_server.words.transcript import Sentence
@@ -35,13 +35,12 @@ def beyond_usual(sound_odds: np.ndarray) -> np.ndarray:
 
 
 def find_cuts(
-    nets: Mapping[str, Net],
     sentences: Sequence[Sentence],
     clues: Clues,
     kind: SourceKind,
     sound_odds: np.ndarray | None = None,
 ) -> Cuts:
-    times_s = [sentence.start_s for sentence in sentences]
+    nets, times_s = load_nets(WEIGHTS), [sentence.start_s for sentence in sentences]
     is_talk = (nets["style"].odds(clues.of_style().rows) > 0) | (kind == "book")
     odds = np.where(is_talk, nets["talk"].odds(clues.of_talk().rows), script_odds(nets, clues))
     if sound_odds is not None:

@@ -1,13 +1,12 @@
 """From a recording's sentences to its stories, each with a place to land and a headline."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from newscomm_server.analysis.learned import Net, load_nets
 from newscomm_server.analysis.onsets import VERY_START_S, Onset, find_onsets, landing_s
 from newscomm_server.analysis.salience import CHAPTER, grade, grade_points
 from newscomm_server.analysis.story_sounds import story_odds
@@ -15,7 +14,7 @@ from newscomm_server.audio.frames import seconds
 from newscomm_server.audio.tape import Floats
 from newscomm_server.settings import SourceKind
 from newscomm_server.stories import meaning
-from newscomm_server.stories.cuts import WEIGHTS, find_cuts
+from newscomm_server.stories.cuts import find_cuts
 from newscomm_server.stories.evidence import Clues
 from newscomm_server.stories.headlines import story_from
 from newscomm_server.words.transcript import Sentence
@@ -37,11 +36,10 @@ def stories_in_text(
     sentences: Sequence[Sentence],
     meanings: meaning.Meanings | None,
     kind: SourceKind,
-    nets: Mapping[str, Net] | None = None,
 ) -> tuple[Story, ...]:
     if not meanings:
         return ()
-    firsts = find_cuts(nets or load_nets(WEIGHTS), sentences, Clues(sentences, meanings), kind).firsts
+    firsts = find_cuts(sentences, Clues(sentences, meanings), kind).firsts
     return tuple(
         story_from(sentences[first].start_s, sentences[first:stop])
         for first, stop in pairwise([*firsts, len(sentences)])
@@ -54,7 +52,6 @@ def with_stories(
     sentences: Sequence[Sentence],
     meanings: meaning.Meanings | None,
     kind: SourceKind,
-    nets: Mapping[str, Net] | None = None,
 ) -> Structure:
     """Return the structure with its stories, and its points graded by the words."""
     turns = holding_the_floor(structure.turns)
@@ -66,9 +63,7 @@ def with_stories(
     onsets = sorted({*heard, *starts})
     sound = dict(zip(onsets, story_odds(onsets, turns), strict=True))
     sound_odds = np.array([sound[start] for start in starts])
-    chances, firsts = find_cuts(
-        nets or load_nets(WEIGHTS), sentences, Clues(sentences, meanings), kind, sound_odds
-    )
+    chances, firsts = find_cuts(sentences, Clues(sentences, meanings), kind, sound_odds)
 
     grades = {
         start: grade(float(chance), is_story=False) for start, chance in zip(starts, chances, strict=True)
