@@ -140,7 +140,7 @@ def _joined(path: Path, seconds: int) -> Path:
     return path
 
 
-def _measured(command: list) -> tuple[float, float]:
+def measured(command: list) -> tuple[float, float]:
     """Return CPU seconds and peak MB. A child of this large process would inherit its peak."""
     done = subprocess.run(["time", "-f", "%U %S %M", *command], capture_output=True, text=True, check=True)
     user_s, system_s, peak_kb = map(float, done.stderr.split()[-3:])
@@ -156,7 +156,7 @@ def scale(targets: Targets) -> None:
             newscomm("server", "init", "--home", home)
             _joined(home / "incoming" / "books" / "long.mp3", hours * 3600)
             started_s = time.monotonic()
-            used_s, peak_mb = _measured([*NEWSCOMM, "server", "scan", "--home", home])
+            used_s, peak_mb = measured([*NEWSCOMM, "server", "scan", "--home", home])
             cpu_s[hours] = used_s
             row(f"{hours} h", f"{time.monotonic() - started_s:.0f}", f"{cpu_s[hours]:.0f}", f"{peak_mb:.0f}")
         targets.check(

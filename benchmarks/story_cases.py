@@ -1,5 +1,6 @@
 """Audio whose stories are known, and whose sound does not give them away. It is built once and kept."""
 
+import subprocess
 from collections.abc import Iterator, Sequence
 from itertools import cycle, permutations
 from pathlib import Path
@@ -12,7 +13,6 @@ from benchmarks.places import BUILD, DATA
 from newscomm_server.analysis.prepare import analysed
 from newscomm_server.audio.frames import RATE
 from newscomm_server.audio.synthesis import speak
-from newscomm_shared.structure import Span
 from newscomm_shared.toc import AUDIO_RATE
 from training.programmes import Programme
 
@@ -24,10 +24,6 @@ READERS = (
     ("ac20210405a1", "as20210408a2"),
     ("ac20210404a1", "hl20210405a1"),
 )
-
-
-def truth_of(path: Path) -> list[Span]:
-    return [Span(*row) for row in np.loadtxt(path.with_suffix(".txt"), ndmin=2)]
 
 
 def read_aloud(programmes: Sequence[Programme]) -> Iterator[Path]:
@@ -57,6 +53,15 @@ def joined_reports() -> Iterator[Path]:
         yield path
 
 
+def of_length(path: Path, seconds: int) -> Path:
+    """Real reports, one after another and over again."""
+    listing, reports = path.with_suffix(".txt"), sorted(DATA.glob("broadcasts/report-*"))
+    listing.write_text("".join(f"file '{one.absolute()}'\n" for one in reports * 15))
+    join = ["ffmpeg", "-v", "fatal", "-f", "concat", "-safe", "0", "-i", listing, "-t", str(seconds)]
+    subprocess.run([*join, *["-c", "copy"] * (path.suffix == ".opus"), path], check=True)
+    return path
+
+
 def _opening(name: str, length_s: float) -> np.ndarray:
     with analysed(DATA / "broadcasts" / f"report-{name}.opus") as (structure, tape):
         pauses = np.array(structure.pauses)
@@ -70,7 +75,7 @@ def _opening(name: str, length_s: float) -> np.ndarray:
 def _write(path: Path, parts: Sequence[np.ndarray], stories: Sequence[Sequence[float]]) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     samples = np.concatenate(parts)
-    np.savetxt(path.with_suffix(".txt"), stories, "%.3f")
+    np.savetxt(path.with_suffix(".tsv"), stories, "%.3f", "\t", header="from_s\tstart_s", comments="")
     draft = path.with_name("draft.flac")
     soundfile.write(draft, samples + np.random.default_rng(0).normal(0, 3e-4, len(samples)), RATE)
     draft.rename(path)
