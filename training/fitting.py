@@ -38,7 +38,11 @@ def fit_scripts(programmes: Sequence[Programme]) -> dict[str, Net]:
     folds = [names.index(one.name) % _FOLDS for one in scripted]
 
     def first_look(some: Sequence[Programme]) -> Net:
-        return _linear([one.clues.of_script() for one in some], [one.firsts for one in some], penalty=2)
+        # Opening headlines, and the turns of a one-topic report, sound like new stories when seen up close.
+        # They would only blunt this look, so they are left to the next, which knows the setting.
+        clear = [(one, one.times_s > one.stories[0].end_s) for one in some if one.style != "report"]
+        evidence = [one.clues.of_script().only(rows) for one, rows in clear]
+        return _linear(evidence, [one.firsts[rows] for one, rows in clear], penalty=4)
 
     unseeing = [
         first_look([p for p, f in zip(scripted, folds, strict=True) if f != n]) for n in range(_FOLDS)
@@ -48,7 +52,7 @@ def fit_scripts(programmes: Sequence[Programme]) -> dict[str, Net]:
         for one, fold in zip(scripted, folds, strict=True)
     ]
     context = _layered(
-        np.vstack(rows), np.concatenate([one.firsts for one in scripted]), penalty=0.2, rounds=25
+        np.vstack(rows), np.concatenate([one.firsts for one in scripted]), penalty=0.3, rounds=25
     )
     voiced = [
         (one, context.odds(row))
@@ -75,7 +79,7 @@ def fit_talk(programmes: Sequence[Programme]) -> dict[str, Net]:
         return (near / near.sum(axis=1, keepdims=True)).sum(axis=0).clip(0, 1)
 
     talks = [one for one in programmes if one.is_talk]
-    styles = [Evidence(*(part[::20] for part in one.clues.of_style())) for one in programmes]
+    styles = [one.clues.of_style().only(slice(None, None, 20)) for one in programmes]
     is_talk = [np.full(len(rows.measures), one.is_talk) for one, rows in zip(programmes, styles, strict=True)]
     return {
         "talk": _linear([one.clues.of_talk() for one in talks], [shares(one) for one in talks], penalty=3),

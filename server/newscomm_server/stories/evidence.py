@@ -36,6 +36,9 @@ class Evidence(NamedTuple):
     def rows(self) -> np.ndarray:
         return np.hstack([self.measures, self.encoded], dtype=np.float32)
 
+    def only(self, rows: np.ndarray | slice) -> Evidence:
+        return Evidence(self.measures[rows], self.encoded[rows])
+
 
 class Clues:
     def __init__(self, sentences: Sequence[Sentence], meanings: Meanings) -> None:
