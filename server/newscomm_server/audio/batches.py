@@ -5,13 +5,11 @@ import re
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.terminal import harmless
 
 log = logging.getLogger(__name__)
-_Result = TypeVar("_Result")
 _ORDINARY = "Hello."
 
 
@@ -40,9 +38,9 @@ def run_engine(name: str, command: Sequence[str], given: str, limit_s: float) ->
     return done.stdout
 
 
-def sparing_the_rest(
-    engine: Callable[[Sequence[str]], Sequence[_Result]], texts: Sequence[str]
-) -> list[_Result | None]:
+def sparing_the_rest[Result](
+    engine: Callable[[Sequence[str]], Sequence[Result]], texts: Sequence[str]
+) -> list[Result | None]:
     """Return each text's result, or None where the text itself defeats the engine."""
     try:
         return list(engine(texts))
