@@ -40,7 +40,7 @@ def speak(voice: str, texts: Sequence[str], *, steady: bool = False) -> list[Flo
         run_engine("Piper", command, lines, _START_S + _LETTER_S * len(lines))
         sounds = [_samples(path) for path in sorted(Path(folder).iterdir(), key=lambda path: int(path.stem))]
     # Only their order tells which file is whose, and Piper passes over a blank line.
-    if len(sounds) != len(texts):
+    if len(sounds) != len(texts) or not all(map(len, sounds)):
         raise EngineError("Piper found nothing to say")
     return sounds
 
