@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 CHECKOUT = HERE.parents[1]
 CACHE = CHECKOUT / "build/deploy"
 DEBS = "python3-venv python3-numpy python3-soundfile python3-cffi libportaudio2 rsync openssh-client "
-DEBS += "i2c-tools polkitd bluez bluez-alsa-utils acl gcc libc6-dev make cmake"
+DEBS += "i2c-tools polkitd bluez bluez-alsa-utils acl gcc libc6-dev cmake ninja-build"
 WIFI = {"ssid": " Café; 5G\\", "password": " open\\sesame #1"}
 
 

@@ -1,7 +1,7 @@
 ---
 server_home: /var/lib/newscomm/server
 # The compiler is for pocketsphinx.
-server_debian_packages: [acl, cmake, gcc, libc6-dev, make, openssh-server, rsync]
+server_debian_packages: [acl, cmake, gcc, libc6-dev, ninja-build, openssh-server, rsync]
 server_python_debian_packages: ["python{{ release_python_version.stdout }}-dev", "python{{ release_python_version.stdout }}-venv"]
 server_all_settings: >-
   {{ server_settings | combine(
