@@ -12,7 +12,7 @@
       vars:
         sources: >-
           {{ lookup('ansible.builtin.pipe', 'cd ' ~ (role_path | quote) ~ '/../../.. && find ansible device server shared systemd
-          README.md pyproject.toml constraints.txt -name __pycache__ -prune -o -type f -exec cksum {} + | LC_ALL=C sort') }}
+          README.md pyproject.toml -name __pycache__ -prune -o -type f -exec cksum {} + | LC_ALL=C sort') }}
         names: "{{ hostvars[inventory_hostname] | select('match', 'box_') | sort }}"
         settings: "{{ names | zip(names | map('extract', hostvars[inventory_hostname])) | list }}"
       no_log: true
