@@ -45,7 +45,9 @@ class Newcomer:
         script(folder / "pip", 'echo "pip $*" >>log')
         for name, version in pythons.items():
             venv = f"echo venv {name} >>log; mkdir -p .venv/bin; cp pip .venv/bin; cp $0 .venv/bin/python"
-            answers = f'case "$*" in *version_info*) echo {version};; *realpath*) echo $0;; *venv*) {venv};; esac'
+            answers = (
+                f'case "$*" in *version_info*) echo {version};; *realpath*) echo $0;; *venv*) {venv};; esac'
+            )
             script(folder / "bin" / name, answers if version else "exit 127")
         for tool in ("bash", "cp", "grep", "make", "mkdir", "touch"):
             (folder / "bin" / tool).symlink_to(shutil.which(tool))

@@ -182,7 +182,7 @@ def _open(path: Path, offset: int = 0) -> Iterator[InputContainer]:
             # FFmpeg gets this one open file and no protocols, so a playlist can lead it nowhere.
             options = {"protocol_whitelist": "none", "skip_initial_bytes": str(offset)}
             container = av.open(file, "r", container_options=options)
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             raise AudioError(_what_instead(head)) from None
         with container:
             if not container.streams.audio:
@@ -214,7 +214,7 @@ def _packets(path: Path, progress: Callable[[float], object] = lambda share: Non
                     if count % 1000 == 0:
                         progress(offset / (container.size or 1))
                     yield packet
-            except (av.InvalidDataError, av.EOFError):
+            except av.InvalidDataError, av.EOFError:
                 pass  # A file that was cut off ends here.
             except av.FFmpegError as error:
                 if container.format.name != "ogg":

@@ -1,6 +1,5 @@
 """The analysis counts time in frames of 10 ms."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -76,6 +76,6 @@ def _adopt_note(library: Library, path: Path, box: str) -> None:
         with soundfile.SoundFile(path) as file:
             place = json.loads(file.comment)
         entry_id, position_s = str(place["recording"]), float(place["position_s"])
-    except (soundfile.SoundFileError, ValueError, LookupError, TypeError):
+    except soundfile.SoundFileError, ValueError, LookupError, TypeError:
         entry_id, position_s = "", 0.0
     notes.add_note(library, path.stem, box, entry_id, position_s)

@@ -28,7 +28,7 @@ from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, MediaFile,
 def published_toc(library: Library, box: str) -> Toc | None:
     try:
         return Toc.load(library.home.boxes / box / OUTBOX / TOC_FILE)
-    except (FileNotFoundError, FormatError):
+    except FileNotFoundError, FormatError:
         return None
 
 

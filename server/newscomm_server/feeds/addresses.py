@@ -35,7 +35,7 @@ def origin(address: str) -> tuple[str, str, int]:
         host = (parts.hostname or "").encode("idna").decode()
         if host and host.isprintable() and " " not in host and len(address.encode()) <= LONGEST:
             return parts.scheme, host, parts.port or _PORTS[parts.scheme]
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         pass
     raise FeedError("the address is not a valid http or https address")
 

@@ -25,6 +25,6 @@ def fetch_chapters(address: str, access: web.Access) -> list[Chapter]:
         ]
     except FeedError as error:
         log.warning("An episode goes without its chapters: %s", error)
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError:
         log.warning("An episode goes without its chapters: their file is damaged")
     return []

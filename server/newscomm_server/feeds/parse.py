@@ -54,7 +54,7 @@ def parse_feed(content: bytes, address: str = "") -> Feed:
     try:
         # Given bytes and not a stream, feedparser would try them as a file name.
         parsed = feedparser.parse(io.BytesIO(bytes(digest)), sanitize_html=False, resolve_relative_uris=False)
-    except (ValueError, OverflowError, LookupError, AssertionError, TypeError):
+    except ValueError, OverflowError, LookupError, AssertionError, TypeError:
         raise FeedError("too damaged to read as a feed") from None
     language = _text(parsed.feed, "language")
     episodes = (_episode(entry, _extras(entry, digest), address, language) for entry in parsed.entries)

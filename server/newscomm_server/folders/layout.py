@@ -116,7 +116,7 @@ def walk(top: Path) -> Iterator[tuple[bytes, str]]:
             elif stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in seen:
                 seen.add((status.st_dev, status.st_ino))  # Links may form a loop.
                 pending += [item.path for item in os.scandir(path) if not _LITTER_FOLDER.fullmatch(item.name)]
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             continue
         except OSError as error:
             log.warning("Cannot read %s: %s", path, error.strerror)

@@ -19,7 +19,7 @@ def library_id(database: Path) -> str | None:
     try:
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db:
             return str(db.execute("SELECT id FROM library").fetchone()[0])
-    except (sqlite3.DatabaseError, TypeError):
+    except sqlite3.DatabaseError, TypeError:
         return None
 
 
@@ -40,7 +40,7 @@ def salvage(library: Library, database: Path) -> int:
             for box in box_names(library):
                 rows = old.execute("SELECT recording_id, listening FROM listenings WHERE box = ?", [box])
                 history.merge_in(library, box, {one: history.parse_listening(text) for one, text in rows})
-        except (sqlite3.DatabaseError, ValueError):
+        except sqlite3.DatabaseError, ValueError:
             pass  # What was read before the damage stays.
     return count
 

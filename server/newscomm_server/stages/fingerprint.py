@@ -58,7 +58,7 @@ def _levels_of(library: Library, arrival: int) -> Levels | None:
     file = media.files_of(library, recording.id).get(FINGERPRINT) if recording else None
     try:
         return np.asarray(np.load(library.home.media / file.name, mmap_mode="r")) if file else None
-    except (FileNotFoundError, ValueError, EOFError):
+    except FileNotFoundError, ValueError, EOFError:
         return None  # One damaged fingerprint must not hold up every later recording.
 
 
