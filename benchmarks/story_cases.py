@@ -42,7 +42,7 @@ def read_aloud(programmes: Sequence[Programme]) -> Iterator[Path]:
 
 
 def joined_reports() -> Iterator[Path]:
-    """The openings of one reader's real reports, 15 s to 3 minutes each, parted by the reader's usual pause."""
+    """The openings of one reader's real reports, of 15 to 180 s, parted by the reader's usual pause."""
     lengths_s = cycle((40, 15, 90, 25, 180))
     for names in (order for reader in READERS for order in permutations(reader)):
         wanted_s = [next(lengths_s) for _ in names]

@@ -1,6 +1,6 @@
 """Imagines what the analysis would hear in a script: pauses, music, and voices that it sometimes confuses.
 
-Stations differ, so each staging draws its own habits. In many, a new story gets no longer pause than a sentence.
+Stations differ, so each staging draws its own habits. In many, a new story gets no longer a pause.
 """
 
 from itertools import groupby

@@ -127,7 +127,7 @@ def analyze_tape(
     method: Method = "fast",
 ) -> Structure:
     """The analysis proper, of level 16 kHz samples."""
-    if method == "vowel-net":  # Imported late: torch and librosa take seconds to load.
+    if method == "vowel-net":  # Imported late: scikit-learn and librosa take seconds to load.
         from newscomm_server.analysis.vowel_net import find_pauses_and_turns
     else:
         networks.load()

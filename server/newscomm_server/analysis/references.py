@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from newscomm_server.analysis.scoring import TOLERANCE_S, read_rttm_by_name, read_time_s, rttm_name
 from newscomm_shared.errors import FormatError, NewsCommError
@@ -11,7 +11,6 @@ from newscomm_shared.settings import read_typed_file
 from newscomm_shared.structure import Span, Turn
 from newscomm_shared.times import clock
 
-_T = TypeVar("_T")
 _LIKE_A_TIME = re.compile(r"\d[\d:.,;]*")
 
 
@@ -30,7 +29,7 @@ class Reference(NamedTuple):
             raise MisfitError(f"is {clock(duration_s)} long, but its reference names {clock(last_s)}")
 
 
-def read_file[T](path: Path, read: Callable[[str], _T]) -> _T:
+def read_file[T](path: Path, read: Callable[[str], T]) -> T:
     try:
         if not (text := read_typed_file(path)).strip():  # A failed export must not score 100%.
             raise FormatError("is empty; if the recording has no speech, say so in a comment in its RTTM")
@@ -65,7 +64,7 @@ def turns_of(recording: Path, named: dict[str, list[Turn]], *, alone: bool) -> l
 
 
 def read_stories(text: str) -> list[Span]:
-    """Read one start a line, perhaps with a title after it; or a table with `start_s` and perhaps `from_s`."""
+    """Read one start a line, perhaps with a title; or a table with `start_s` and perhaps `from_s`."""
     if _is_table(text):
         return _read_table(text)
     starts_s = []

@@ -48,7 +48,7 @@ def choose_passages(structure: Structure) -> list[Span]:
 
 
 def _starts(structure: Structure) -> list[Point]:
-    """Return the first story's start, or else the first words, and each strong point at which somebody speaks."""
+    """Return the first story or the first words, and each strong point at which somebody speaks."""
     turns = holding_the_floor(structure.turns)
     if not turns:
         return []

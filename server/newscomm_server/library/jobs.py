@@ -293,7 +293,8 @@ def first_obstacle(library: Library, priorities: Collection[Priority]) -> str | 
     """
     reason: str | None = library.value(
         """SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL
-        AND stage NOT IN ('poll', 'download', 'mend', 'stories') AND priority <= ? AND priority NOT IN (?, ?)""",
+        AND stage NOT IN ('poll', 'download', 'mend', 'stories')
+        AND priority <= ? AND priority NOT IN (?, ?)""",
         *(max(priorities), Priority.NEWS_STORIES, Priority.OLD_NEWS_STORIES),
     )
     return reason

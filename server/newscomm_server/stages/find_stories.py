@@ -1,4 +1,4 @@
-"""Find a recording's stories from its words. Only its structure changes, so no box fetches the audio again."""
+"""Find a recording's stories from its words. Only its structure changes, so no audio is sent again."""
 
 from newscomm_server.analysis.prepare import loudness_of
 from newscomm_server.library import jobs, media, published, transcripts
