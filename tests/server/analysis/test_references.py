@@ -41,7 +41,7 @@ def test_another_format_is_not_taken_for_silence():
 
 def test_stories_as_people_type_them():
     text = "# Monday\r\n0\r\n\r\n 1:23 - Weather\r\n100.5\t2 elections # long\r\n1:02:03.5"
-    assert read_stories(text) == [0, 83, 100.5, 3723.5]
+    assert read_stories(text) == [(time_s, time_s) for time_s in (0, 83, 100.5, 3723.5)]
 
 
 @pytest.mark.parametrize("line", ["46,082", "0 46 116", "2 1:23 Weather", "1. Weather", "1:75", "Weather"])

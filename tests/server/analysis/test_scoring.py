@@ -7,7 +7,7 @@ from pyannote.metrics.segmentation import SegmentationPrecision, SegmentationRec
 
 from newscomm_server.analysis.scoring import StoryScore, count_hits, rttm_lines, score, score_stories
 from newscomm_shared.errors import FormatError
-from newscomm_shared.structure import Turn
+from newscomm_shared.structure import Span, Turn
 from tests.server.analysis.programmes import read_rttm
 
 TRUTH = [Turn(0, 10, "a"), Turn(10, 20, "b"), Turn(20, 25, "a"), Turn(25, 30, "a")]
@@ -48,7 +48,7 @@ def test_bad_rttm_names_its_line():
     ],
 )
 def test_the_first_story_needs_no_jump(starts_s, landings_s, expected):
-    assert score_stories(starts_s, landings_s) == expected
+    assert score_stories([Span(time_s, time_s) for time_s in starts_s], landings_s) == expected
 
 
 def annotation(turns):
