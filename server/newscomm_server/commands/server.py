@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, command in (("init", init), ("run", run)):
         add_command(commands, name, command, side="server")
     add_command(commands, "scan", scan, side="server").add_argument(
-        "--all", action="store_true", help="also make the transcripts that no box is waiting for"
+        "--all", action="store_true", help="also find the words and stories of podcasts and books"
     )
     for name, command in (("status", status), ("list", list_)):
         add_command(commands, name, command, side="server").add_argument(
