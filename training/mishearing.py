@@ -20,38 +20,38 @@ def misheard(programme: Programme) -> Programme:
         text = re.sub(r"\w{4,}", lambda word: _heard(word[0], chance, carelessness), sentence.text)
         sentence = sentence._replace(text=re.sub('["\u201c\u201d]', "", text))
         luck = chance.random() / carelessness
-        if spoiled and luck < 0.05:
-            last = spoiled[-1]._replace(text=spoiled[-1].text.rstrip(".\u3002"))
-            if is_first or luck < 0.02:  # The stop is lost, but a pause still parts them.
-                text = (
-                    sentence.text if chance.random() < 0.8 else sentence.text[0].lower() + sentence.text[1:]
-                )
-                spoiled[-1:] = last, sentence._replace(text=text)
+        # It runs on most often from something short, such as a sign-off.
+        if spoiled and luck < (0.25 if spoiled[-1].end_s - spoiled[-1].start_s < 3.5 else 0.07):
+            stop = chance.choice([",", ",", ""])
+            last = spoiled.pop()
+            last = last._replace(text=last.text.rstrip(".\u3002") + stop)
+            text = sentence.text if chance.random() < 0.6 else sentence.text[0].lower() + sentence.text[1:]
+            if is_first or chance.random() < 0.7:  # A pause still parts them.
+                spoiled += last, sentence._replace(text=text)
             else:
-                spoiled[-1] = last._replace(end_s=sentence.end_s, text=f"{last.text}, {sentence.text}")
+                spoiled.append(last._replace(end_s=sentence.end_s, text=f"{last.text} {text}"))
         else:
-            spoiled += _broken(sentence, chance) if luck < 0.15 else [sentence]
+            spoiled += _broken(sentence, chance) if chance.random() < 0.2 * carelessness else [sentence]
     return replace(programme, sentences=spoiled)
 
 
 def _heard(word: str, chance: random.Random, carelessness: float) -> str:
-    if len(word) > 20 or chance.random() > carelessness * (0.1 if word[0].isupper() else 0.025):
+    if len(word) > 20 or chance.random() > carelessness * (0.2 if word[0].isupper() else 0.035):
         return word
     place = chance.randrange(1, len(word))
     return word[:place] + chance.choice([" ", "", chance.choice(word[1:])]) + word[place + 1 :]
 
 
 def _broken(sentence: Sentence, chance: random.Random) -> list[Sentence]:
-    places = [gap.end() for gap in re.finditer("[ \uff0c\u3001]", sentence.text[:-8]) if gap.end() > 12]
-    if not places:
-        return [sentence]
+    """At a comma, where a speaker paused; or anywhere, by a stray stop."""
     start_s, end_s, speaker, text = sentence
+    is_stray = chance.random() < 0.35
+    gaps = re.finditer(" " if is_stray else "[,\uff0c\u3001] ?", text[:-12])
+    if not (places := [gap.end() for gap in gaps if gap.end() > 12]):
+        return [sentence]
     place = chance.choice(places)
-    first, second, at_s = (
-        text[:place].rstrip(" ,"),
-        text[place:],
-        start_s + (end_s - start_s) * place / len(text),
-    )
-    first += "." * (chance.random() < 0.75)
-    second = second[0].upper() + second[1:] if chance.random() < 0.6 else second
+    first, second = text[:place].strip(), text[place:]
+    if is_stray:
+        first, second = first.rstrip(",") + "." * (chance.random() < 0.7), second[0].upper() + second[1:]
+    at_s = start_s + (end_s - start_s) * place / len(text)
     return [Sentence(start_s, at_s, speaker, first), Sentence(at_s, end_s, speaker, second)]

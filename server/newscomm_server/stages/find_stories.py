@@ -6,8 +6,8 @@ from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.recordings import recording_by_id
 from newscomm_server.stages.stored import stored_path
 from newscomm_server.stages.workers.task import Task
+from newscomm_server.stories.pieces import pieces
 from newscomm_server.stories.telling import read, with_stories
-from newscomm_server.words.transcript import sentences
 from newscomm_shared.structure import Structure
 
 
@@ -17,9 +17,8 @@ def work(task: Task) -> None:
     if not (files and recording):
         return
     before = Structure.load(stored_path(library, files["structure"]))
-    said = published.sentences_of(library, recording_id) or [
-        sentence for sentence, _ in sentences(transcripts.words_of(library, recording_id), before.turns)
-    ]
+    words = transcripts.words_of(library, recording_id)
+    said = published.sentences_of(library, recording_id) or pieces(words, before)
     if not (meanings := read(said, lambda share: task.report(share / 2))):
         return
     loudness_db = loudness_of(

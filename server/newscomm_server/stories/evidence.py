@@ -52,6 +52,7 @@ class Clues:
         self._echoes, self._form = _echoes(meanings), _form(sentences, self._lengths[:, 0])
         cohesion = np.column_stack([plain[:, 0], plain[:, 15], self._echoes[:, 1], self._form[:, :2]])
         self._setting = np.column_stack([_usual(cohesion), np.linalg.norm(usual, axis=1)])
+        self._far = plain[:, 15:]
         self._measures = np.hstack([plain, relative, self._echoes, self._form, self._setting])
 
     def of_style(self) -> Evidence:
@@ -94,7 +95,7 @@ class Clues:
             columns += [_cosine(before, after), _cosine(before, topics), _cosine(shifted(topics, -1), after)]
         for length in np.log1p(_stories_around(self._lengths, chances)):
             columns += [length, length.clip(max=3.5), length.clip(max=4.5)]
-        return np.column_stack([*columns, self._setting, self._form, self._echoes])
+        return np.column_stack([*columns, self._setting, self._form, self._echoes, self._far])
 
 
 def _usual(rows: np.ndarray) -> np.ndarray:

@@ -15,10 +15,10 @@ def story_from(start_s: float, sentences: Sequence[Sentence], title: str = "") -
     """`sentences` are the story's own, and `title` is the publisher's. A chapter of music has no sentence."""
     opening, end_s = "", start_s
     for sentence in sentences:
-        goes_on = sentence.text[:1].islower()
-        if opening and end_s - sentences[0].start_s >= (_LONGEST_S if goes_on else _SHORTEST_S):
+        is_whole = has_stop(opening) and not sentence.text[:1].islower()
+        if opening and end_s - sentences[0].start_s >= (_SHORTEST_S if is_whole else _LONGEST_S):
             break
-        opening += ("" if goes_on or not opening or has_stop(opening) else ".") + f" {sentence.text}"
+        opening += f" {sentence.text}"
         end_s = sentence.end_s
     headline = " ".join(harmless(": ".join(filter(None, (title, opening)))).split())
     return Story(round(start_s, 3), round(max(end_s, start_s), 3), _shortened(headline))

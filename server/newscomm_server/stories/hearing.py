@@ -8,9 +8,10 @@ from newscomm_server.analysis.prepare import Method, Progress, analysed
 from newscomm_server.analysis.speech import voice_band_db
 from newscomm_server.settings import SourceKind, usable_cores
 from newscomm_server.stories.meaning import Meanings
+from newscomm_server.stories.pieces import pieces
 from newscomm_server.stories.telling import read, with_stories
 from newscomm_server.words.spotting import listen
-from newscomm_server.words.transcript import Sentence, sentences
+from newscomm_server.words.transcript import Sentence
 from newscomm_shared.structure import Structure
 
 
@@ -39,6 +40,6 @@ def hear(
             tape, structure, size=size, threads=lambda: usable_cores(threads), progress=part(0.2, 0.95)
         )
         loudness_db = voice_band_db(tape)
-    said = [sentence for sentence, _ in sentences(words, structure.turns)]
+    said = pieces(words, structure)
     meanings = read(said, part(0.95, 1))
     return Heard(with_stories(structure, loudness_db, said, meanings, kind), said, meanings)

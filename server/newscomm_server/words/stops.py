@@ -62,6 +62,6 @@ def ends_sentence(before: str, word: str, after: str) -> bool:
     if lower in _BEFORE_NUMBERS:
         return not after[:1].isdecimal()
     last = stem if _INITIALS.fullmatch(stem) else stem.rpartition("-")[2]  # As in anti-U.S.
-    if lower in _ABBREVIATIONS or _INITIALS.fullmatch(last) or (len(stem) == 1 and stem.isupper()):
+    if lower in _ABBREVIATIONS or _INITIALS.fullmatch(last) or (len(stem) <= 2 and stem.isupper()):
         return not after or next_word in _FIRST_WORDS
     return True

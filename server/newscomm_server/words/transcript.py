@@ -11,8 +11,7 @@ from newscomm_server.words.stops import ends_sentence
 from newscomm_shared.structure import Turn, holding_the_floor
 from newscomm_shared.terminal import harmless
 
-_LONGEST_SENTENCE_S = 25.0
-_BREAK_S, _BREAK_BEFORE_CAPITAL_S = 2.0, 0.6
+_LONGEST_SENTENCE_S, _BREAK_S = 25.0, 2.0
 
 
 class Word(NamedTuple):
@@ -46,18 +45,20 @@ def sentences(words: Iterable[Word], turns: Sequence[Turn]) -> Iterator[tuple[Se
 
     def begins(index: int) -> bool:
         last, word = said[index - 1], said[index]
-        # Whisper often leaves out the stop, but seldom the capital too.
-        is_unstopped = word.text.lstrip()[:1].isupper() and last.text[-1:].isalnum()
         return (
             ends_sentence(said[index - 2].text if index > 1 else "", last.text, word.text)
-            or word.start_s - last.end_s > (_BREAK_BEFORE_CAPITAL_S if is_unstopped else _BREAK_S)
+            or word.start_s - last.end_s > _BREAK_S
             or speaker(word) != speaker(last)
         )
 
     for first, stop in pairwise([0, *filter(begins, range(1, len(said))), len(said)] if said else []):
         for run in _readable(said[first:stop]):
-            text = " ".join("".join(word.text for word in run).split())
-            yield Sentence(run[0].start_s, run[-1].end_s, speaker(run[len(run) // 2]), text), run
+            yield as_sentence(run, speaker(run[len(run) // 2])), run
+
+
+def as_sentence(run: Sequence[Word], speaker: str) -> Sentence:
+    text = " ".join("".join(word.text for word in run).split())
+    return Sentence(run[0].start_s, run[-1].end_s, speaker, text)
 
 
 def _readable(run: list[Word]) -> Iterator[list[Word]]:

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from newscomm_server.analysis.summary import choose_passages
 from newscomm_server.stories.headlines import story_from
+from newscomm_server.stories.pieces import pieces
 from newscomm_server.stories.telling import read, stories_in_text, with_stories
 from newscomm_server.words.transcript import Sentence, Word, sentences
 from newscomm_shared.jumps import COARSE, FINE, landings_s
-from newscomm_shared.structure import Chapter, Structure
+from newscomm_shared.structure import Chapter, Span, Structure
 from tests.server.stories.scripts import CHINESE, EVENING, GERMAN, MORNING, sound_of, starts_s
 from training.programmes import practice
 
@@ -81,7 +82,7 @@ def test_talk_and_books_get_a_stop_every_few_minutes():
     ("texts", "headline"),
     [
         (["Sport now.", "United have won.", "They lead."], "Sport now. United have won."),
-        (["Rust 2", "It is out today, at last.", "More."], "Rust 2. It is out today, at last."),
+        (["Rust 2", "It is out today, at last.", "More."], "Rust 2 It is out today, at last."),
         (
             ["The bridge at the harbour will be shut", "until the end of March.", "More."],
             "The bridge at the harbour will be shut until the end of March.",
@@ -105,12 +106,16 @@ def words(text):
     ("text", "count"),
     [
         ("Gov. Lee saw Godzilla vs. Kong on Nov. 3. It was long.", 2),
-        ("He said no more | | The markets fell today.", 2),  # Whisper left out the stop.
-        ("He said that | | the markets fell today.", 1),
+        ("He said no more | The markets fell today.", 2),  # Whisper left out the stop.
+        ("Ann Lee, in London, | markets fell again today.", 2),
+        ("He said that | the markets fell today.", 1),
+        ("The US. | President spoke to them today.", 1),
     ],
 )
-def test_sentences_end_where_a_listener_would_say(text, count):
-    assert len(list(sentences(words(text), ()))) == count
+def test_a_story_may_begin_after_a_stop_or_where_one_seems_to_be_missing(text, count):
+    said = words(text)
+    pauses = tuple(Span(a.end_s, b.start_s) for a, b in pairwise(said) if b.start_s > a.end_s + 0.1)
+    assert len(pieces(said, Structure(duration_s=60, pauses=pauses))) == count
 
 
 def test_words_without_stops_are_cut_at_their_longest_pause():

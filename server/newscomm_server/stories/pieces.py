@@ -1,0 +1,37 @@
+"""Where in Whisper's words a story might begin: at any sentence, and where it may have run two together."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from newscomm_server.words.transcript import Sentence, Word, as_sentence, sentences
+from newscomm_shared.structure import Structure
+
+_RANK = 25  # A pause is worth a look if it is longer than this many in 100 of those after a stop.
+_SHORTEST_PAUSE_S, _SHORTEST_S = 0.25, 1.0
+
+
+def pieces(words: Sequence[Word], structure: Structure) -> list[Sentence]:
+    """Whisper often joins a sign-off to the next story with a comma, though the speaker paused."""
+    runs = list(sentences(words, structure.turns))
+    ends_s = [pause.end_s for pause in structure.pauses]
+
+    def pause_s(last: Word, word: Word) -> float:
+        index = bisect_right(ends_s, word.start_s + 0.1) - 1
+        is_between = index >= 0 and ends_s[index] > last.end_s
+        return ends_s[index] - structure.pauses[index].start_s if is_between else 0
+
+    at_stops_s = [pause_s(before[-1], run[0]) for (_, before), (_, run) in pairwise(runs)]
+    long_s = max(float(np.percentile(at_stops_s or [0], _RANK)), _SHORTEST_PAUSE_S)
+    found = []
+    for sentence, run in runs:
+        cuts = [0]
+        for index, (last, word) in enumerate(pairwise(run), 1):
+            is_marked = not last.text[-1:].isalnum() or not word.text.lstrip()[:1].islower()
+            shorter_s = min(last.end_s - run[cuts[-1]].start_s, run[-1].end_s - word.start_s)
+            if is_marked and shorter_s >= _SHORTEST_S and pause_s(last, word) >= long_s:
+                cuts.append(index)
+        found += [as_sentence(run[first:stop], sentence.speaker) for first, stop in pairwise([*cuts, None])]
+    return found
