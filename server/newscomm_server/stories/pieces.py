@@ -9,8 +9,8 @@ import numpy as np
 from newscomm_server.words.transcript import Sentence, Word, as_sentence, sentences
 from newscomm_shared.structure import Structure
 
-_RANK = 25  # A pause is worth a look if it is longer than this many in 100 of those after a stop.
 _SHORTEST_PAUSE_S, _SHORTEST_S = 0.25, 1.0
+_SIGN_OFF_S = 5.0
 
 
 def pieces(words: Sequence[Word], structure: Structure) -> list[Sentence]:
@@ -23,15 +23,17 @@ def pieces(words: Sequence[Word], structure: Structure) -> list[Sentence]:
         is_between = index >= 0 and ends_s[index] > last.end_s
         return ends_s[index] - structure.pauses[index].start_s if is_between else 0
 
-    at_stops_s = [pause_s(before[-1], run[0]) for (_, before), (_, run) in pairwise(runs)]
-    long_s = max(float(np.percentile(at_stops_s or [0], _RANK)), _SHORTEST_PAUSE_S)
+    at_stops_s = [0, *(pause_s(before[-1], run[0]) for (_, before), (_, run) in pairwise(runs))]
+    short_s, usual_s = np.percentile(at_stops_s, [25, 60]).clip(_SHORTEST_PAUSE_S)
     found = []
-    for sentence, run in runs:
+    for (sentence, run), before_s in zip(runs, at_stops_s, strict=False):
         cuts = [0]
         for index, (last, word) in enumerate(pairwise(run), 1):
             is_marked = not last.text[-1:].isalnum() or not word.text.lstrip()[:1].islower()
-            shorter_s = min(last.end_s - run[cuts[-1]].start_s, run[-1].end_s - word.start_s)
-            if is_marked and shorter_s >= _SHORTEST_S and pause_s(last, word) >= long_s:
+            said_s, left_s = last.end_s - run[cuts[-1]].start_s, run[-1].end_s - word.start_s
+            # A lead-in such as "In India," is nearer in time to what follows it than to what came before.
+            least_s = max(short_s, 0.7 * min(before_s, 1.5)) if said_s < _SIGN_OFF_S else usual_s
+            if is_marked and min(said_s, left_s) >= _SHORTEST_S and pause_s(last, word) >= least_s:
                 cuts.append(index)
         found += [as_sentence(run[first:stop], sentence.speaker) for first, stop in pairwise([*cuts, None])]
     return found
