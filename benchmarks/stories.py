@@ -34,17 +34,12 @@ from newscomm_shared.structure import Story, Structure
 from newscomm_shared.toc import Toc
 from tests.running import NEWSCOMM, eventually, newscomm, started
 from training import fitting, programmes
-from training.mishearing import with_misheard
 from training.programmes import Programme
 
 FOLDS = 4
 BULLETINS, SOLOS, TALKS = programmes.REAL_STYLES
 REPORTS = sorted(DATA.glob("broadcasts/report-*"))
 ROUNDUP = DATA / "broadcasts" / "roundup.mp3"
-
-
-def trained_on(some: list[Programme]) -> dict[str, Net]:
-    return fitting.fit_scripts(with_misheard(some)) | fitting.fit_talk(some)
 
 
 def using(nets: dict[str, Net]) -> AbstractContextManager[object]:
@@ -80,7 +75,7 @@ def accuracy(targets: Targets) -> None:
 
     everything, scores = [*programmes.real(), *programmes.practice()], defaultdict(list)
     for fold in range(FOLDS):
-        with using(trained_on([one for n, one in enumerate(everything) if n % FOLDS != fold])):
+        with using(fitting.fit_words([one for n, one in enumerate(everything) if n % FOLDS != fold])):
             for one in everything[fold::FOLDS]:
                 is_foreign = one.language != "en" and one.style in ("bulletin", "roundup")
                 scores["foreign" if is_foreign else one.publisher].append(score_text(one))
@@ -94,7 +89,7 @@ def accuracy(targets: Targets) -> None:
 
     # All the audio is from the broadcaster of the bulletins, too.
     bulletins = [one for one in everything if one.publisher == BULLETINS]
-    with using(trained_on([one for one in everything if one.publisher != BULLETINS])):
+    with using(fitting.fit_words([one for one in everything if one.publisher != BULLETINS])):
         unseen = [score_text(one) for one in bulletins]
         check("Hourly bulletins, their broadcaster left out", unseen, 0.88, 0.1)
         text = show("A quarter of those", unseen[::4])

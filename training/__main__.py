@@ -10,7 +10,6 @@ from newscomm_server.analysis import story_sounds
 from newscomm_server.analysis.learned import Net
 from newscomm_server.stories import cuts
 from training import fitting, programmes
-from training.mishearing import with_misheard
 
 
 def save(path: Path, nets: dict[str, Net]) -> None:
@@ -23,4 +22,4 @@ real, practice = list(programmes.real()), list(programmes.practice())
 if not real:
     sys.exit(f"There are no transcripts in {DATA}; docs/stories.md says which are needed.")
 save(story_sounds.WEIGHTS, fitting.fit_sound(practice))
-save(cuts.WEIGHTS, fitting.fit_scripts(with_misheard(real + practice)) | fitting.fit_talk(real + practice))
+save(cuts.WEIGHTS, fitting.fit_words(real + practice))

@@ -1,7 +1,7 @@
 """Fits the nets that `analysis.story_sounds` and `stories.cuts` run."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -10,8 +10,10 @@ from sklearn.neural_network import MLPClassifier
 
 from newscomm_server.analysis import story_sounds
 from newscomm_server.analysis.learned import Net
-from newscomm_server.stories.cuts import beyond_usual
+from newscomm_server.stories.cuts import both_opinions
 from newscomm_server.stories.evidence import Evidence
+from training.joining import joined
+from training.mishearing import misheard
 from training.programmes import Programme
 from training.staging import stage
 
@@ -31,9 +33,15 @@ def fit_sound(programmes: Sequence[Programme]) -> dict[str, Net]:
     return {"sound": _layered(np.vstack(rows), np.concatenate(truth), penalty=0.01, rounds=12, nets=2)}
 
 
-def fit_scripts(programmes: Sequence[Programme]) -> dict[str, Net]:
-    """Each look learns from the one before's answers on programmes that it had not seen."""
+def fit_words(programmes: Sequence[Programme]) -> dict[str, Net]:
     scripted = [one for one in programmes if not one.is_talk]
+    scripted += joined(scripted)
+    # The talks are a recogniser's work already.
+    return _fit_scripts([*scripted, *map(misheard, scripted)]) | _fit_talk(programmes)
+
+
+def _fit_scripts(scripted: Sequence[Programme]) -> dict[str, Net]:
+    """Each look learns from the one before's answers on programmes that it had not seen."""
     names = sorted({one.name for one in scripted})  # A misheard copy stays with its original.
     folds = [names.index(one.name) % _FOLDS for one in scripted]
 
@@ -44,34 +52,38 @@ def fit_scripts(programmes: Sequence[Programme]) -> dict[str, Net]:
         evidence = [one.clues.of_script().only(rows) for one, rows in clear]
         return _linear(evidence, [one.firsts[rows] for one, rows in clear], penalty=4)
 
+    report = _fit_style(scripted, lambda one: one.style in ("report", "joined"))
     unseeing = [
-        first_look([p for p, f in zip(scripted, folds, strict=True) if f != n]) for n in range(_FOLDS)
+        first_look([one for one, own in zip(scripted, folds, strict=True) if own != fold])
+        for fold in range(_FOLDS)
     ]
     rows = [
-        one.clues.in_context(unseeing[fold].odds(one.clues.of_script().rows))
+        one.clues.in_context(
+            unseeing[fold].odds(one.clues.of_script().rows), report.odds(one.clues.of_style().rows)
+        )
         for one, fold in zip(scripted, folds, strict=True)
     ]
     context = _layered(
-        np.vstack(rows), np.concatenate([one.firsts for one in scripted]), penalty=0.3, rounds=25
+        np.vstack(rows), np.concatenate([one.firsts for one in scripted]), penalty=1, rounds=25
     )
     voiced = [
         (one, context.odds(row))
         for one, row in zip(scripted, rows, strict=True)
         if one.publisher == "practice"
     ]
-    return {"script": first_look(scripted), "context": context, "both": _fit_both(voiced)}
+    return {"script": first_look(scripted), "report": report, "context": context, "both": _fit_both(voiced)}
 
 
 def _fit_both(judged: Sequence[tuple[Programme, np.ndarray]]) -> Net:
     chance, rows = np.random.default_rng(2), []
     for programme, words in judged:
         onsets, turns, sentences = stage(programme, chance)
-        sound = beyond_usual(story_sounds.story_odds(onsets, turns)[sentences])
-        rows.append(Evidence(np.column_stack([words, sound])[1:], np.zeros((len(words) - 1, 0))))
+        opinions = both_opinions(words, story_sounds.story_odds(onsets, turns)[sentences])[1:]
+        rows.append(Evidence(opinions, np.zeros((len(opinions), 0))))
     return _linear(rows, [programme.firsts[1:] for programme, _ in judged], penalty=0.1)
 
 
-def fit_talk(programmes: Sequence[Programme]) -> dict[str, Net]:
+def _fit_talk(programmes: Sequence[Programme]) -> dict[str, Net]:
     def shares(programme: Programme) -> np.ndarray:
         if programme.publisher == "practice":
             return programme.firsts
@@ -79,12 +91,16 @@ def fit_talk(programmes: Sequence[Programme]) -> dict[str, Net]:
         return (near / near.sum(axis=1, keepdims=True)).sum(axis=0).clip(0, 1)
 
     talks = [one for one in programmes if one.is_talk]
-    styles = [one.clues.of_style().only(slice(None, None, 20)) for one in programmes]
-    is_talk = [np.full(len(rows.measures), one.is_talk) for one, rows in zip(programmes, styles, strict=True)]
     return {
         "talk": _linear([one.clues.of_talk() for one in talks], [shares(one) for one in talks], penalty=3),
-        "style": _linear(styles, is_talk, penalty=1),
+        "style": _fit_style(programmes, lambda one: one.is_talk),
     }
+
+
+def _fit_style(programmes: Sequence[Programme], has_it: Callable[[Programme], bool]) -> Net:
+    styles = [one.clues.of_style().only(slice(None, None, 20)) for one in programmes]
+    truth = [np.full(len(rows.measures), has_it(one)) for one, rows in zip(programmes, styles, strict=True)]
+    return _linear(styles, truth, penalty=1)
 
 
 def _linear(evidence: Sequence[Evidence], truth: Sequence[np.ndarray], *, penalty: float) -> Net:

@@ -17,9 +17,11 @@ def joined(programmes: Sequence[Programme]) -> Iterator[Programme]:
         sentences, stories, now_s = [], [], 0.5
         for part in (report, *chance.sample([one for one in reports if one is not report], 2)):
             story_s = part.stories[0].end_s
-            opening = [one for one in part.sentences if one.start_s >= story_s][: chance.choice([2, 4, 8, 16])]
+            opening = [one for one in part.sentences if one.start_s >= story_s][
+                : chance.choice([2, 4, 8, 16])
+            ]
             stories.append(Span(now_s, now_s))
             by_s = now_s - story_s
             sentences += [one._replace(start_s=one.start_s + by_s, end_s=one.end_s + by_s) for one in opening]
             now_s = sentences[-1].end_s + 0.4
-        yield Programme(f"{report.name}-joined", "practice", "magazine", "en", sentences, stories)
+        yield Programme(f"{report.name}-joined", "practice", "joined", "en", sentences, stories)

@@ -8,11 +8,6 @@ from newscomm_server.words.transcript import Sentence
 from training.programmes import Programme
 
 
-def with_misheard(programmes: list[Programme]) -> list[Programme]:
-    """Add a spoiled copy of each scripted programme. The talks are a recogniser's work already."""
-    return programmes + [misheard(one) for one in programmes if not one.is_talk]
-
-
 def misheard(programme: Programme) -> Programme:
     chance, spoiled = random.Random(programme.name), []
     carelessness = chance.uniform(0.5, 1.5) * (1 if programme.language == "en" else 2)

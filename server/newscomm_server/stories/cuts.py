@@ -13,7 +13,7 @@ from newscomm_server.stories.evidence import Clues
 from newscomm_server.words.transcript import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-_LIKELY = 0.4
+_LIKELY = 0.35
 _SHORTEST_S = {"news": 6.0, "podcast": 15.0, "book": 90.0}
 _TOPIC_S, _SHORTEST_TOPIC_S = 240.0, 90.0  # Talk drifts, so it gets its likeliest turns at a steady rate.
 _DRIFT_S = 12.0  # How long a change of topic takes.
@@ -26,12 +26,18 @@ class Cuts(NamedTuple):
 
 
 def script_odds(nets: Mapping[str, Net], clues: Clues) -> np.ndarray:
-    return nets["context"].odds(clues.in_context(nets["script"].odds(clues.of_script().rows)))
+    first_look = nets["script"].odds(clues.of_script().rows)
+    return nets["context"].odds(clues.in_context(first_look, nets["report"].odds(clues.of_style().rows)))
 
 
-def beyond_usual(sound_odds: np.ndarray) -> np.ndarray:
-    """Every sentence follows a pause, so the sound counts only by how it differs from the others'."""
-    return np.asarray((sound_odds - np.median(sound_odds)).clip(-4, 7))
+def both_opinions(word_odds: np.ndarray, sound_odds: np.ndarray) -> np.ndarray:
+    """The sound counts for more on a station whose other stories stand out in it."""
+    # Every sentence follows a pause, so only its difference from the others tells anything.
+    sound, chances = (sound_odds - np.median(sound_odds)).clip(-4, 7), expit(word_odds)
+    sound[0] = chances[0] = 0  # Nothing comes before it.
+    habit = (chances @ sound - chances * sound + 1) / (chances.sum() - chances + 1)
+    habit = habit.clip(0, 4)
+    return np.column_stack([word_odds, sound, habit, sound * habit, habit**2])
 
 
 def find_cuts(
@@ -44,9 +50,7 @@ def find_cuts(
     is_talk = (nets["style"].odds(clues.of_style().rows) > 0) | (kind == "book")
     odds = np.where(is_talk, nets["talk"].odds(clues.of_talk().rows), script_odds(nets, clues))
     if sound_odds is not None:
-        sound = beyond_usual(sound_odds)
-        sound[0] = 0  # Nothing comes before it.
-        odds = nets["both"].odds(np.column_stack([odds, sound]))
+        odds = nets["both"].odds(both_opinions(odds, sound_odds))
     chances = expit(odds)
     firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=_SHORTEST_S[kind])
     topics = peaks(times_s, _gathered(times_s, chances) * is_talk, least=1e-9, apart_s=_SHORTEST_TOPIC_S)

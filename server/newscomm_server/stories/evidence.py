@@ -56,7 +56,7 @@ class Clues:
         self._measures = np.hstack([plain, relative, self._echoes, self._form, self._setting])
 
     def of_style(self) -> Evidence:
-        """For telling scripted items from talk."""
+        """For telling scripted items from talk, and long reports from short items."""
         return Evidence(self._setting, _usual(self._meanings.manners))
 
     def of_script(self) -> Evidence:
@@ -84,10 +84,10 @@ class Clues:
             np.column_stack([self._measures, *turns]), np.hstack([manners, openings, before, after])
         )
 
-    def in_context(self, odds: np.ndarray) -> np.ndarray:
+    def in_context(self, odds: np.ndarray, report_odds: np.ndarray) -> np.ndarray:
         """For a second look at each cut, given the first look at all: it compares whole likely stories."""
         chances = expit(odds)
-        columns = [odds, odds.clip(-2, 2), _usual(odds), _usual(chances)]
+        columns = [odds, odds.clip(-2, 2), report_odds.clip(-3, 3), _usual(odds), _usual(chances)]
         columns += [shifted(odds, by).clip(-3, 5) for by in (-2, -1, 1, 2)]
         columns += [(shifted(odds, by) - odds).clip(0) for by in (-1, 1)]
         for topics in self._topics:

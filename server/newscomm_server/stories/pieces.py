@@ -29,10 +29,13 @@ def pieces(words: Sequence[Word], structure: Structure) -> list[Sentence]:
     for (sentence, run), before_s in zip(runs, at_stops_s, strict=False):
         cuts = [0]
         for index, (last, word) in enumerate(pairwise(run), 1):
-            is_marked = not last.text[-1:].isalnum() or not word.text.lstrip()[:1].islower()
+            has_comma, has_capital = not last.text[-1:].isalnum(), not word.text.lstrip()[:1].islower()
             said_s, left_s = last.end_s - run[cuts[-1]].start_s, run[-1].end_s - word.start_s
-            # A lead-in such as "In India," is nearer in time to what follows it than to what came before.
-            least_s = max(short_s, 0.7 * min(before_s, 1.5)) if said_s < _SIGN_OFF_S else usual_s
+            if said_s < _SIGN_OFF_S:
+                # A lead-in such as "In India," is nearer in time to what follows it than to what came before.
+                is_marked, least_s = has_comma or has_capital, max(short_s, 0.7 * min(before_s, 1.5))
+            else:
+                is_marked, least_s = has_capital, usual_s
             if is_marked and min(said_s, left_s) >= _SHORTEST_S and pause_s(last, word) >= least_s:
                 cuts.append(index)
         found += [as_sentence(run[first:stop], sentence.speaker) for first, stop in pairwise([*cuts, None])]
