@@ -12,7 +12,7 @@ from training.programmes import Programme
 
 def joined(programmes: Sequence[Programme]) -> Iterator[Programme]:
     reports = [one for one in programmes if one.style == "report" and one.language == "en"]
-    for report in reports:
+    for report in reports[::4]:  # More of such easy cuts would make it miss the hard ones.
         chance = random.Random(report.name)
         sentences, stories, now_s = [], [], 0.5
         for part in (report, *chance.sample([one for one in reports if one is not report], 2)):

@@ -13,11 +13,11 @@ from newscomm_server.stories.evidence import Clues
 from newscomm_server.words.transcript import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-_LIKELY = 0.35
+_LIKELY = 0.38
 _SHORTEST_S = {"news": 6.0, "podcast": 15.0, "book": 90.0}
 _TOPIC_S, _SHORTEST_TOPIC_S = 240.0, 90.0  # Talk drifts, so it gets its likeliest turns at a steady rate.
 _DRIFT_S = 12.0  # How long a change of topic takes.
-_GREETING_S = 12.0
+_SHORTEST_FIRST_S, _GREETING_S = 9.0, 12.0
 
 
 class Cuts(NamedTuple):
@@ -56,6 +56,8 @@ def find_cuts(
     topics = peaks(times_s, _gathered(times_s, chances) * is_talk, least=1e-9, apart_s=_SHORTEST_TOPIC_S)
     talk_s = np.diff(times_s, append=sentences[-1].end_s)[is_talk].clip(0, 30).sum()
     firsts = sorted(firsts + topics[: round(talk_s / _TOPIC_S)])
+    if len(firsts) > 1 and times_s[firsts[1]] < times_s[0] + _SHORTEST_FIRST_S:
+        del firsts[0]  # That was the greeting.
     # More than a greeting before the first cut is a story too.
     earliest_s = times_s[firsts[0]] if firsts else np.inf
     if earliest_s > times_s[0] + _GREETING_S:
