@@ -12,7 +12,7 @@ from newscomm_server.analysis import story_sounds
 from newscomm_server.analysis.learned import Net
 from newscomm_server.stories.cuts import both_opinions
 from newscomm_server.stories.evidence import Evidence
-from training.joining import joined
+from training.editing import brisk, joined
 from training.mishearing import misheard
 from training.programmes import Programme
 from training.staging import stage
@@ -24,20 +24,20 @@ _CHAPTER_ERROR_S = 3.0  # Publishers type their marks by ear.
 def fit_sound(programmes: Sequence[Programme]) -> dict[str, Net]:
     """From scripts that name their voices."""
     chance, rows, truth = np.random.default_rng(1), [], []
-    for programme in [*programmes] * 6:
+    for programme in [*programmes, *map(brisk, programmes)] * 4:
         onsets, turns, sentences = stage(programme, chance)
         # A landing on the ident before a story is right too.
         is_right = programme.firsts | np.isin(programme.times_s, [one.start_s for one in programme.stories])
         rows.append(story_sounds.evidence(onsets, turns)[1:])
         truth.append(np.isin(np.arange(len(onsets)), np.compress(is_right, sentences))[1:])
-    return {"sound": _layered(np.vstack(rows), np.concatenate(truth), penalty=0.01, rounds=12, nets=2)}
+    return {"sound": _layered(np.vstack(rows), np.concatenate(truth), penalty=0.02, rounds=15, nets=3)}
 
 
 def fit_words(programmes: Sequence[Programme]) -> dict[str, Net]:
     scripted = [one for one in programmes if not one.is_talk]
     scripted += joined(scripted)
     # The talks are a recogniser's work already.
-    return _fit_scripts([*scripted, *map(misheard, scripted)]) | _fit_talk(programmes)
+    return _fit_scripts([*scripted, *(misheard(brisk(one)) for one in scripted)]) | _fit_talk(programmes)
 
 
 def _fit_scripts(scripted: Sequence[Programme]) -> dict[str, Net]:

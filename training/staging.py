@@ -23,16 +23,18 @@ def stage(programme: Programme, chance: np.random.Generator) -> Staging:
     def between(low: float, high: float) -> float:
         return float(np.exp(chance.uniform(np.log(low), np.log(high))))
 
-    usual_s, spread, pace = between(0.25, 1.4), chance.uniform(0.25, 0.55), between(0.85, 1.4)
+    usual_s, spread, pace = between(0.25, 2), chance.uniform(0.1, 0.45), between(0.85, 1.4)
     story_factor = 1 if chance.random() < 0.3 else between(1.15, 2.8)
-    change_factor = between(0.6, 1.5)
-    has_stings, has_bed = chance.random() < 0.08, chance.random() < 0.1
+    change_factor, breath_factor, clause_factor = between(0.6, 1.5), between(0.18, 0.65), between(0.5, 2)
+    has_stings, has_bed = chance.random() < 0.15, chance.random() < 0.1
     idents_s = {story.start_s for story in programme.stories}
 
     def onset(now_s: float, pause_s: float, music_s: float = 0) -> Onset:
         pause_s = pause_s * (pause_s >= 0.15) + music_s
-        loud_s = pause_s * chance.uniform(0.2, 1) if has_bed or chance.random() < 0.03 else 0
-        return Onset(now_s + pause_s, pause_s, max(loud_s, music_s * chance.uniform(0.4, 1)))
+        loud_s = (
+            pause_s * chance.uniform(0.2, 1) if has_bed else chance.choice([0, 0.1, 0.4], p=[0.8, 0.17, 0.03])
+        )
+        return Onset(now_s + pause_s, pause_s, min(max(loud_s, music_s * chance.uniform(0.5, 1)), pause_s))
 
     onsets, turns, sentences, now_s = [], [], [], 0.0
     voices = _voices_heard(programme, chance)
@@ -47,11 +49,13 @@ def stage(programme: Programme, chance: np.random.Generator) -> Staging:
         )
         pause_s = chance.lognormal(np.log(usual_s * factor), spread + 0.2 * is_change)
         sentences.append(len(onsets))
-        onsets.append(onset(now_s, pause_s, between(1, 7) if is_sting or is_stray else 0))
+        onsets.append(onset(now_s, pause_s, between(0.7, 6) if is_sting or is_stray else 0))
         start_s = now_s = onsets[-1].time_s
         left_s = (sentence.end_s - sentence.start_s) * pace
-        while left_s > (clause_s := between(1.2, 7)) + 1:
-            onsets.append(onset(now_s + clause_s, max(chance.lognormal(np.log(usual_s * 0.5), 0.45), 0.15)))
+        while left_s > (clause_s := between(1.2, 6) * clause_factor) + 1:
+            onsets.append(
+                onset(now_s + clause_s, max(chance.lognormal(np.log(usual_s * breath_factor), 0.45), 0.15))
+            )
             now_s, left_s = onsets[-1].time_s, left_s - clause_s
         now_s += left_s
         turns.append(Turn(start_s, now_s, voice))

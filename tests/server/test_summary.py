@@ -21,7 +21,8 @@ from tests.server.stock import stock
 
 
 def news(stories, sentences):
-    return graded(" ".join(f"host:5.5 host:5.5 {f'guest{n}:5.5 ' * sentences}" for n in range(stories)))
+    script = " ".join(f"host:5.5 host:5.5 {f'guest{n}:5.5 ' * sentences}" for n in range(stories))
+    return graded(script, [n * 6 * (2 + sentences) for n in range(stories)])
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +75,7 @@ def test_the_server_keeps_a_summary_out_of_the_toc_and_makes_it_anew_on_a_revisi
     (file,) = server.scan().values()
     files = media.files_of(server.library, file.id)
     summary = Structure.load(server.home.media / files["summary-structure"].name)
-    assert 6 < summary.duration_s < 25
+    assert 6 < sum(end_s - start_s for _, start_s, end_s in summary.excerpts) < 25
     assert soundfile.info(server.home.media / files["summary-audio"].name).duration == summary.duration_s
     assert server.library.value("SELECT summary_s FROM recordings") == summary.duration_s
     assert set(server.toc().entries[0].files) == {"audio", "structure"}
@@ -94,7 +95,7 @@ def test_a_recording_that_is_removed_as_its_summary_is_begun_gets_none(server, t
 def test_the_command_writes_one_file(tmp_path, bulletin):
     said = newscomm("summarize", save(tmp_path / "news.wav", bulletin, AUDIO_RATE), tmp_path / "short.opus")
     assert "of 2:05" in said
-    assert 6 < soundfile.info(tmp_path / "short.opus").duration < 25
+    assert 20 < soundfile.info(tmp_path / "short.opus").duration < 50
     assert len(list(tmp_path.iterdir())) == 2
 
 

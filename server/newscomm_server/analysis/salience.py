@@ -26,7 +26,7 @@ from newscomm_shared.structure import Chapter, Point, Span, Turn
 STORY, SURE_STORY, CHAPTER = 0.75, 0.85, 1.0
 _BREATH, _CLAUSE, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED = 0.02, 0.19, 0.5, 0.5, 0.6, 0.68
 
-_LIKELY, _SHORTEST_STORY_S = 0.4, 8.0  # For a story that only the sound suggests.
+_LIKELY, _APART_S = 0.25, (8, 45)  # For a story that only the sound suggests.
 _CHAPTER_SNAP_S = 2.0
 _LAST_STORY_S = 120  # With more than this to go, a coarse jump stays in the recording.
 _STRIDES_S = (20, _LAST_STORY_S / 1.25)
@@ -53,7 +53,7 @@ def grade_points(
     if sentences:
         grades = _by_words(grades, sentences)
     else:
-        grades |= {onset: max(grades[onset], guess) for onset, guess in _guesses(onsets, turns)}
+        grades |= _guesses(grades, turns)
     chapters_s = [chapter.start_s for chapter in chapters if chapter.start_s > VERY_START_S]
     points: dict[float, float] = {}
     for onset in sorted(grades, key=grades.__getitem__):
@@ -67,10 +67,22 @@ def grade_points(
     return tuple(Point(round(time_s, 3), round(points[time_s], 3)) for time_s in sorted(points))
 
 
-def _guesses(onsets: Sequence[Onset], turns: Sequence[Turn]) -> Iterator[tuple[Onset, float]]:
+def _guesses(phrases: Mapping[Onset, float], turns: Sequence[Turn]) -> dict[Onset, float]:
+    """Grade the likeliest starts of stories among the phrases that seem to begin a sentence."""
+    if not (onsets := list(phrases)):
+        return {}
+    times_s, first_s = [onset.time_s for onset in onsets], turns[0].start_s
+    is_open = [
+        phrases[one] >= FINE.threshold and not 0 < one.time_s - first_s < _APART_S[0] for one in onsets
+    ]
     chances = expit(story_odds(onsets, turns))
-    for index in peaks([one.time_s for one in onsets], chances, least=_LIKELY / 3, apart_s=_SHORTEST_STORY_S):
-        yield onsets[index], grade(float(chances[index]), is_story=chances[index] >= _LIKELY)
+    likely = max(_LIKELY, 2 * float(np.percentile(chances, 25)))  # Where all sound alike, none is a story.
+    # In a long recording, many stops that are only guesses would make the key useless for getting along.
+    apart_s = float(np.clip(turns[-1].end_s / 30, *_APART_S))
+    return {
+        onsets[n]: max(phrases[onsets[n]], grade(float(chances[n]), is_story=chances[n] >= likely))
+        for n in peaks(times_s, chances * is_open, least=likely / 3, apart_s=apart_s)
+    }
 
 
 def _by_words(phrases: Mapping[Onset, float], sentences: Mapping[Onset, float]) -> dict[Onset, float]:

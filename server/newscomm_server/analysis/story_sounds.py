@@ -27,10 +27,11 @@ def story_odds(onsets: Sequence[Onset], turns: Sequence[Turn]) -> np.ndarray:
 def evidence(onsets: Sequence[Onset], turns: Sequence[Turn]) -> np.ndarray:
     times_s, pauses_s, music_s = np.array(onsets, float).T
     pause, music = np.log(pauses_s + 0.15).clip(max=2), np.log1p(music_s).clip(max=2)
-    middle, long = (ndimage.percentile_filter(pause, rank, _NEARBY) for rank in (50, 80))
+    usual = [ndimage.percentile_filter(pause, rank, _NEARBY) for rank in (50, 70, 85, 95)]
     rivals = [np.max([shifted(pause, by) for by in range(-n, n + 1) if by], axis=0) for n in (2, 8)]
-    sound = [pause, pause - middle, pause - long, *(pause - rival for rival in rivals)]
-    sound += [music, music > 0.65, ndimage.median_filter(music, 7)]
+    sound = [pause, *(pause - other for other in (*usual, *rivals))]
+    sound += [music, music - ndimage.median_filter(music, 7), music > 0.6]
+    sound += [np.full(len(onsets), log(min(turns[-1].end_s + 1, _SHIFT_S)))]
 
     turns = _joined(turns)
     starts_s, ends_s = np.array([turn[:2] for turn in turns]).T

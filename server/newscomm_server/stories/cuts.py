@@ -14,6 +14,7 @@ from newscomm_server.words.transcript import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _LIKELY = 0.38
+_USUAL_ODDS = -2.0  # That a sentence begins a story.
 _SHORTEST_S = {"news": 6.0, "podcast": 15.0, "book": 90.0}
 _TOPIC_S, _SHORTEST_TOPIC_S = 240.0, 90.0  # Talk drifts, so it gets its likeliest turns at a steady rate.
 _DRIFT_S = 12.0  # How long a change of topic takes.
@@ -32,12 +33,10 @@ def script_odds(nets: Mapping[str, Net], clues: Clues) -> np.ndarray:
 
 def both_opinions(word_odds: np.ndarray, sound_odds: np.ndarray) -> np.ndarray:
     """The sound counts for more on a station whose other stories stand out in it."""
-    # Every sentence follows a pause, so only its difference from the others tells anything.
-    sound, chances = (sound_odds - np.median(sound_odds)).clip(-4, 7), expit(word_odds)
+    sound, chances = (sound_odds - _USUAL_ODDS).clip(-3, 5), expit(word_odds)
     sound[0] = chances[0] = 0  # Nothing comes before it.
-    habit = (chances @ sound - chances * sound + 1) / (chances.sum() - chances + 1)
-    habit = habit.clip(0, 4)
-    return np.column_stack([word_odds, sound, habit, sound * habit, habit**2])
+    habit = ((chances @ sound - chances * sound) / (chances.sum() - chances + 1)).clip(-1, 3)
+    return np.column_stack([word_odds, sound, sound.clip(0), sound.clip(3), habit, sound * habit])
 
 
 def find_cuts(

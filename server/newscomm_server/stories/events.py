@@ -9,8 +9,8 @@ from newscomm_server.stories.meaning import Meanings
 from newscomm_server.words.transcript import Sentence
 from newscomm_shared.structure import Story
 
-_SAME = 0.72
-_FADING = 0.75  # A story says what happened first, and drifts afterwards.
+_SAME = 0.62
+_FADING = 0.9  # A story says what happened first, and drifts afterwards.
 
 
 def subjects(stories: Sequence[Story], sentences: Sequence[Sentence], meanings: Meanings) -> np.ndarray:

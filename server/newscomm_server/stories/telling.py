@@ -69,6 +69,8 @@ def with_stories(
         start: grade(float(chance), is_story=False) for start, chance in zip(starts, chances, strict=True)
     }
     grades |= {starts[first]: grade(float(chances[first]), is_story=True) for first in firsts}
+    if starts[0].time_s <= VERY_START_S and not starts[0].pause_s:
+        grades[starts[0]] = 0  # The recording's own start serves.
     points = grade_points(structure.pauses, turns, structure.chapters, loudness_db, grades)
     structure = replace(structure, points=points)
     landings_s = [round(landing_s(one, loudness_db), 3) if one.time_s > VERY_START_S else 0 for one in starts]
@@ -84,7 +86,8 @@ def with_stories(
         story_from(at_s, sentences[first:stop], titles.get(at_s, ""))
         for (at_s, first), (_, stop) in pairwise(places)
     )
-    return replace(structure, stories=tuple(stories))
+    ended = (replace(one, opening_end_s=min(one.opening_end_s, structure.duration_s)) for one in stories)
+    return replace(structure, stories=tuple(ended))
 
 
 def _onset_of(start_s: float, onsets: Sequence[Onset]) -> Onset:

@@ -40,7 +40,7 @@ def sentences(words: Iterable[Word], turns: Sequence[Turn]) -> Iterator[tuple[Se
     floor, said = holding_the_floor(turns), list(words)
 
     def speaker(word: Word) -> str:
-        index = bisect_right(floor, word.end_s - 0.1, key=lambda turn: turn.start_s)
+        index = bisect_right(floor, max(word.end_s - 0.1, word.start_s), key=lambda turn: turn.start_s)
         return floor[max(index - 1, 0)].speaker if floor else ""
 
     def begins(index: int) -> bool:

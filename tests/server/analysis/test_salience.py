@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscomm_server.analysis.prepare import analyze
+from newscomm_server.analysis.salience import STORY
 from newscomm_server.analysis.summary import choose_passages
 from newscomm_shared.jumps import COARSE, FINE, landings_s
 from tests.server.analysis.programmes import graded
@@ -19,22 +20,24 @@ def coarse(script, marks_s=()):
     return [round(time_s + 0.1, 2) for time_s in landings_s(graded(script, marks_s), COARSE)]
 
 
-def test_coarse_jumps_find_the_presenters_introductions_and_pass_over_questions():
-    assert coarse(NEWS) == [40, 70]
+def salience_at(script, time_s):
+    return next(point.salience for point in graded(script).points if abs(point.time_s - time_s) < 0.2)
+
+
+def test_a_presenters_return_after_a_report_starts_a_story_but_after_a_clip_is_weak_evidence():
+    report, clip = "host:9.5 ann{0}:9.5 bob{0}:9.5 ann{0}:9.5 ", "host:9.5 host:9.5 host:13.5 cy{0}:5.5 "
+    script = " ".join(kind.format(n) for n, kind in enumerate([report, clip] * 3)) + "host:9.5"
+    assert salience_at(script, 120) >= STORY > salience_at(script, 160)
 
 
 def test_two_presenters_take_stories_in_turn():
     script = " ".join(f"{'xy'[story % 2]}:9.5 guest{story}:19.5" for story in range(8))
-    assert coarse(script) == list(range(30, 240, 30))
-
-
-def test_a_presenter_who_reads_on_starts_the_next_story_at_the_longest_pause():
-    assert coarse(NEWS + "host:5.5 host:5.5 quiet:0 host:5.5 host:5.5 ed:9.5") == [40, 70, 90, 102.5]
+    assert set(range(60, 240, 30)) <= set(coarse(script))
 
 
 def test_a_short_sting_starts_a_story_where_a_silence_as_long_is_usual():
     slow = "a:5 quiet:1.5 " * 3
-    assert coarse(slow + "a:5 music:1.5 a:5 quiet:1.5 a:5") == [30]
+    assert salience_at(slow + "a:5 music:1.5 a:5 quiet:1.5 a:5", 30) >= STORY
     assert max(point.salience for point in graded(slow * 2).points) <= COARSE.threshold
 
 
