@@ -29,7 +29,7 @@ def brisk(programme: Programme) -> Programme:
 
 
 def joined(programmes: Sequence[Programme]) -> Iterator[Programme]:
-    """Join the openings of one-topic reports. Else a report's style would mean no cuts, whatever its subject."""
+    """Join the openings of one-topic reports. Else their style would mean no cuts, whatever the subject."""
     reports = [one for one in programmes if one.style == "report" and one.language == "en"]
     for report in reports[::4]:  # More of such easy cuts would make it miss the hard ones.
         chance = random.Random(report.name)
