@@ -63,7 +63,10 @@ def grade_points(
     points |= dict.fromkeys(_dips_s(sorted(points), turns, loudness_db), _BREATH)
     places = _Places(points, pauses, turns)
     points |= dict.fromkeys(filter(None, map(places.chapter_s, chapters_s)), CHAPTER)
-    points |= dict.fromkeys(_waypoints_s(points, places, seconds(len(loudness_db))), COARSE.threshold)
+    # One guess from the sound is too little to rely on.
+    has_stories = sum(one >= STORY for one in points.values()) >= (1 if sentences or chapters_s else 2)
+    waypoints_s = _waypoints_s(points, places, seconds(len(loudness_db)), has_stories=has_stories)
+    points |= dict.fromkeys(waypoints_s, COARSE.threshold)
     return tuple(Point(round(time_s, 3), round(points[time_s], 3)) for time_s in sorted(points))
 
 
@@ -171,12 +174,13 @@ def _covers(spans: Sequence[Span] | Sequence[Turn], time_s: float) -> bool:
     return index > 0 and time_s < spans[index - 1].end_s
 
 
-def _waypoints_s(grades: dict[float, float], places: _Places, duration_s: float) -> Iterator[float]:
+def _waypoints_s(
+    grades: dict[float, float], places: _Places, duration_s: float, *, has_stories: bool
+) -> Iterator[float]:
     """Share out each stretch that has no story in it, taking the best point near each even step."""
     stops_s = [0, *sorted(s for s, grade in grades.items() if grade >= COARSE.threshold), duration_s]
     stride_s = float(np.clip(duration_s / 5, *_STRIDES_S))
     # Where stories are known, they are left whole as far as the key's range allows.
-    has_stories = sum(one >= STORY for one in grades.values()) >= 2 or CHAPTER in grades.values()
     for start_s, end_s in pairwise(stops_s):
         is_last = end_s == duration_s
         longest_s = _LAST_STORY_S if is_last else COARSE.range_s

@@ -50,19 +50,39 @@ def find_cuts(
     odds = np.where(is_talk, nets["talk"].odds(clues.of_talk().rows), script_odds(nets, clues))
     if sound_odds is not None:
         odds = nets["both"].odds(both_opinions(odds, sound_odds))
-    chances = expit(odds)
-    firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=_SHORTEST_S[kind])
-    topics = peaks(times_s, _gathered(times_s, chances) * is_talk, least=1e-9, apart_s=_SHORTEST_TOPIC_S)
-    talk_s = np.diff(times_s, append=sentences[-1].end_s)[is_talk].clip(0, 30).sum()
-    firsts = sorted(firsts + topics[: round(talk_s / _TOPIC_S)])
+    chances, apart_s = expit(odds), _SHORTEST_S[kind]
+    firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=apart_s)
+    if sound_odds is not None:
+        # Where the words find far fewer stories than the sound, Whisper has likely made nonsense of them.
+        either = np.maximum(chances * ~is_talk, expit(sound_odds))
+        by_either = peaks(times_s, either, least=_LIKELY, apart_s=apart_s)
+        if np.count_nonzero(sound_odds[by_either] > 0) > 2 * np.count_nonzero(firsts) + 1:
+            chances, firsts = np.maximum(chances, either), by_either
+    firsts = sorted([*firsts, *_topics(sentences, chances * is_talk, firsts)])
+    return Cuts(chances, _with_the_first(times_s, chances, firsts))
+
+
+def _topics(sentences: Sequence[Sentence], chances: np.ndarray, firsts: list[int]) -> list[int]:
+    """Return the likeliest changes of topic, beside the clear cuts. Where it is not talk, the chance is 0."""
+    times_s = [sentence.start_s for sentence in sentences]
+    talk_s = np.diff(times_s, append=sentences[-1].end_s)[chances > 0].clip(0, 30).sum()
+    scores = _gathered(times_s, chances)
+    scores[firsts] = np.inf
+    found = [
+        n for n in peaks(times_s, scores, least=1e-9, apart_s=_SHORTEST_TOPIC_S) if np.isfinite(scores[n])
+    ]
+    return found[: max(round(talk_s / _TOPIC_S) - int(np.count_nonzero(chances[firsts])), 0)]
+
+
+def _with_the_first(times_s: Sequence[float], chances: np.ndarray, firsts: list[int]) -> list[int]:
+    """A greeting is no story, but anything longer before the first cut is one."""
     if len(firsts) > 1 and times_s[firsts[1]] < times_s[0] + _SHORTEST_FIRST_S:
-        del firsts[0]  # That was the greeting.
-    # More than a greeting before the first cut is a story too.
+        return firsts[1:]
     earliest_s = times_s[firsts[0]] if firsts else np.inf
-    if earliest_s > times_s[0] + _GREETING_S:
-        limit_s = min(times_s[0] + 2 * _GREETING_S, earliest_s - _SHORTEST_S["news"])
-        firsts.insert(0, int(chances[: np.searchsorted(times_s, limit_s)].argmax()))
-    return Cuts(chances, firsts)
+    if earliest_s <= times_s[0] + _GREETING_S:
+        return firsts
+    limit_s = min(times_s[0] + 2 * _GREETING_S, earliest_s - _SHORTEST_S["news"])
+    return [int(chances[: np.searchsorted(times_s, limit_s)].argmax()), *firsts]
 
 
 def _gathered(times_s: Sequence[float], chances: np.ndarray) -> np.ndarray:
