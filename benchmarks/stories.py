@@ -25,7 +25,7 @@ from benchmarks.targets import Targets, heading, row
 from newscomm_server.analysis.learned import Net
 from newscomm_server.analysis.prepare import analyze
 from newscomm_server.analysis.references import stories_beside
-from newscomm_server.analysis.scoring import StoryScore, score_stories
+from newscomm_server.analysis.scoring import StoryScore, jumps_to, score_stories
 from newscomm_server.stories import events
 from newscomm_server.stories.hearing import hear
 from newscomm_server.stories.telling import stories_in_text
@@ -50,7 +50,7 @@ def score_text(programme: Programme) -> StoryScore:
     kind = "podcast" if programme.style in ("solo", "talk") else "news"
     found = stories_in_text(programme.sentences, programme.meanings, kind)
     within_s = 15 if programme.is_talk else 1
-    return score_stories(programme.stories, [story.start_s for story in found[1:]], within_s)
+    return score_stories(programme.stories, jumps_to(found), within_s)
 
 
 def score_audio(path: Path, structure: Structure) -> StoryScore:
@@ -105,7 +105,7 @@ def accuracy(targets: Targets) -> None:
         joined = [score_audio(path, hear(path, "news").structure) for path in story_cases.joined_reports()]
         show("One reader's real reports, joined", joined)
         check("A real round-up", [score_audio(ROUNDUP, hear(ROUNDUP, "news").structure)], 1, 0.25)
-        false = sum(len(hear(path, "news").structure.stories[1:]) for path in REPORTS)
+        false = sum(len(jumps_to(hear(path, "news").structure.stories)) for path in REPORTS)
     show("The round-up, by sound alone", [score_audio(ROUNDUP, analyze(ROUNDUP))])
     targets.check(false <= 5, f"{len(REPORTS)} one-topic reports have {false} false stories, at most 5")
     same_events(bulletins)

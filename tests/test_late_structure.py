@@ -19,6 +19,7 @@ from newscomm_server.delivery.dispatcher import deliver
 from newscomm_server.library import media, transcripts
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority
+from newscomm_server.stages import annotate
 from newscomm_server.stages.workers.worker import do_next_job
 from newscomm_server.words.transcript import Word
 from newscomm_shared.annotations import ROLE, Annotations
@@ -235,6 +236,18 @@ def test_a_listed_word_is_never_shown_and_nothing_is_held_back(house):
         house.annotate()
         house.sync()
         assert drive("wait:4 coarse-back")["lcd"][0] == "bleep and bleep "
+
+
+def test_annotations_are_made_again_if_a_summary_arrives_while_they_are_made(house, monkeypatch):
+    bleep(house)
+    house.improve()
+    versions, answers = annotate._versions, iter([None, []])
+    monkeypatch.setattr(
+        annotate, "_versions", lambda *args: versions(*args) if next(answers, None) is None else []
+    )
+    house.annotate()
+    house.sync()
+    assert house.family.drive("coarse-forward")["lcd"][0] == "bleep and bleep "
 
 
 def test_a_new_list_takes_a_headline_off_the_display(house):

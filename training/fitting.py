@@ -28,9 +28,11 @@ def fit_sound(programmes: Sequence[Programme]) -> dict[str, Net]:
         onsets, turns, sentences = stage(programme, chance)
         # A landing on the ident before a story is right too.
         is_right = programme.firsts | np.isin(programme.times_s, [one.start_s for one in programme.stories])
-        rows.append(story_sounds.evidence(onsets, turns)[1:])
-        truth.append(np.isin(np.arange(len(onsets)), np.compress(is_right, sentences))[1:])
-    return {"sound": _layered(np.vstack(rows), np.concatenate(truth), penalty=0.02, rounds=15, nets=3)}
+        # The first story would teach it that any early phrase is likely.
+        later = slice(sentences[programme.firsts.argmax()] + 1, None)
+        rows.append(story_sounds.evidence(onsets, turns)[later])
+        truth.append(np.isin(np.arange(len(onsets)), np.compress(is_right, sentences))[later])
+    return {"sound": _layered(np.vstack(rows), np.concatenate(truth), penalty=0.02, rounds=15)}
 
 
 def fit_words(programmes: Sequence[Programme]) -> dict[str, Net]:

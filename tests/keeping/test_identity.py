@@ -134,12 +134,17 @@ def test_a_better_analysis_reaches_the_box_with_no_new_audio(family, monkeypatch
     place, (before,) = family.shelf()["One"]["position_s"], family.toc().entries
     monkeypatch.setattr(analyze, "analyze", lambda *_, **__: Structure(duration_s=8, points=(Point(6, 1),)))
     for stage in Stage:
-        monkeypatch.setattr(stage, "version", 2)
+        monkeypatch.setattr(stage, "version", stage.version + 1)
     family.exchange()
     assert family.toc().entries[0].files["audio"] == before.files["audio"]
     assert family.shelf()["One"]["position_s"] == place
     assert family.drive("coarse-forward")["position_s"] == 6
-    assert family.sql("SELECT stage FROM jobs WHERE version < 2") == [("take",)]
+    stale = [
+        stage
+        for stage, version in family.sql("SELECT stage, version FROM jobs")
+        if version < Stage(stage).version
+    ]
+    assert stale == ["take"]
 
 
 @pytest.mark.parametrize("target", ["radio/World", "radio/New", "podcasts/Other"])

@@ -26,7 +26,7 @@ from newscomm_shared.structure import Chapter, Point, Span, Turn
 STORY, SURE_STORY, CHAPTER = 0.75, 0.85, 1.0
 _BREATH, _CLAUSE, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED = 0.02, 0.19, 0.5, 0.5, 0.6, 0.68
 
-_LIKELY, _APART_S = 0.25, (8, 45)  # For a story that only the sound suggests.
+_LIKELY, _APART_S = (0.25, 0.65), (8, 45)  # For a story that only the sound suggests.
 _CHAPTER_SNAP_S = 2.0
 _LAST_STORY_S = 120  # With more than this to go, a coarse jump stays in the recording.
 _STRIDES_S = (20, _LAST_STORY_S / 1.25)
@@ -75,16 +75,14 @@ def _guesses(phrases: Mapping[Onset, float], turns: Sequence[Turn]) -> dict[Onse
     if not (onsets := list(phrases)):
         return {}
     times_s, first_s = [onset.time_s for onset in onsets], turns[0].start_s
-    is_open = [
-        phrases[one] >= FINE.threshold and not 0 < one.time_s - first_s < _APART_S[0] for one in onsets
-    ]
-    chances = expit(story_odds(onsets, turns))
-    likely = max(_LIKELY, 2 * float(np.percentile(chances, 25)))  # Where all sound alike, none is a story.
     # In a long recording, many stops that are only guesses would make the key useless for getting along.
     apart_s = float(np.clip(turns[-1].end_s / 30, *_APART_S))
+    is_open = [phrases[one] >= FINE.threshold and not 0 < one.time_s - first_s < apart_s for one in onsets]
+    chances = expit(story_odds(onsets, turns))
+    likely = np.clip(2 * np.percentile(chances, 25), *_LIKELY)  # Where all sound alike, none is a story.
     return {
-        onsets[n]: max(phrases[onsets[n]], grade(float(chances[n]), is_story=chances[n] >= likely))
-        for n in peaks(times_s, chances * is_open, least=likely / 3, apart_s=apart_s)
+        onsets[n]: max(phrases[onsets[n]], grade(float(chances[n]), is_story=bool(chances[n] >= likely)))
+        for n in peaks(times_s, chances * is_open, least=float(likely) / 3, apart_s=apart_s)
     }
 
 

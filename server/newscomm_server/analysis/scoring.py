@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from newscomm_server.audio.frames import FRAMES_PER_S
 from newscomm_shared.errors import FormatError
-from newscomm_shared.structure import Span, Turn
+from newscomm_shared.structure import Span, Story, Turn
 from newscomm_shared.times import parse_clock
 
 TOLERANCE_S = 1.0
@@ -84,6 +84,11 @@ class StoryScore:
     @property
     def f1(self) -> float:
         return 2 * self.found / (self.stories + self.landings) if self.stories + self.landings else 1.0
+
+
+def jumps_to(stories: Sequence[Story]) -> list[float]:
+    """Return where a listener would have to jump: to each story but an early first one."""
+    return [one.start_s for number, one in enumerate(stories) if number or one.start_s > _WORTH_A_JUMP_S]
 
 
 def score_stories(

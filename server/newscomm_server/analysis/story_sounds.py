@@ -17,6 +17,7 @@ WEIGHTS = Path(__file__).with_name("story_sounds.npz")
 _NEARBY = 61  # Phrases, whose pauses say what is usual for this speaker.
 _SHIFT_S = 600  # Presenters are judged within this much either way: one file may hold several programmes.
 _SLOT_S = 30
+_LENGTHS_S = 240, 600  # One voice that goes on for long is seldom reading a bulletin.
 
 
 def story_odds(onsets: Sequence[Onset], turns: Sequence[Turn]) -> np.ndarray:
@@ -31,7 +32,7 @@ def evidence(onsets: Sequence[Onset], turns: Sequence[Turn]) -> np.ndarray:
     rivals = [np.max([shifted(pause, by) for by in range(-n, n + 1) if by], axis=0) for n in (2, 8)]
     sound = [pause, *(pause - other for other in (*usual, *rivals))]
     sound += [music, music - ndimage.median_filter(music, 7), music > 0.6]
-    sound += [np.full(len(onsets), log(min(turns[-1].end_s + 1, _SHIFT_S)))]
+    sound += [np.full(len(onsets), log(np.clip(turns[-1].end_s, *_LENGTHS_S)))]
 
     turns = _joined(turns)
     starts_s, ends_s = np.array([turn[:2] for turn in turns]).T

@@ -84,7 +84,9 @@ def print_failure(name: str, error: Exception, *, as_json: bool) -> None:
         print(f"newscomm: {name}: {error}", file=sys.stderr)
 
 
-def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, Structure]:
+def analyze_with_progress(
+    path: Path, args: argparse.Namespace, *, or_by_sound: bool = True
+) -> tuple[str, Structure]:
     from newscomm_server.analysis.prepare import analyze
     from newscomm_server.audio.decode import read_tags
     from newscomm_server.commands.progress import progress_bar
@@ -100,6 +102,8 @@ def analyze_with_progress(path: Path, args: argparse.Namespace) -> tuple[str, St
             try:
                 return title, hear(path, args.kind, progress=progress, **options).structure
             except ModelError as error:
+                if not or_by_sound:
+                    raise
                 print(f"newscomm: stories go by the sound alone: {error}", file=sys.stderr)
                 args.words = False
         return title, analyze(path, method=args.method, threads=args.threads, progress=progress)

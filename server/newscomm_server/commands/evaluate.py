@@ -114,7 +114,7 @@ def _reference(path: Path, named: dict[str, list[Turn]] | None, args: argparse.N
 def _score(
     path: Path, reference: Reference, args: argparse.Namespace
 ) -> tuple[Score | None, StoryScore | None]:
-    from newscomm_server.analysis.scoring import score, score_stories
+    from newscomm_server.analysis.scoring import jumps_to, score, score_stories
     from newscomm_server.commands.stories import tell
     from newscomm_server.words.captions import is_captions
 
@@ -122,13 +122,11 @@ def _score(
     if is_captions(path):
         told, _, duration_s = tell(path, args)
     else:
-        _, structure = analyze_with_progress(path, args)
+        _, structure = analyze_with_progress(path, args, or_by_sound=False)
         told, duration_s = structure.stories, structure.duration_s
         speakers = None if reference.turns is None else score(reference.turns, structure.turns)
     reference.check_fits(duration_s)
-    found_s = (
-        [story.start_s for story in told[1:]] if told or is_captions(path) else landings_s(structure, COARSE)
-    )
+    found_s = jumps_to(told) if told or is_captions(path) else landings_s(structure, COARSE)
     return speakers, score_stories(reference.stories, found_s, args.within) if reference.stories else None
 
 

@@ -30,13 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from newscomm_server.audio.decode import AudioError
+    from newscomm_server.models import ModelError
     from newscomm_server.stories.events import same_events
 
     earlier: list[tuple[str, Told]] = []
     for name in args.files:
         try:
             told = tell(Path(name), args)
-        except (AudioError, FormatError, OSError) as error:
+        except (AudioError, FormatError, ModelError, OSError) as error:
             print_failure(name, error, as_json=args.json)
             continue
         same_as: list[list[tuple[str, float]]] = [[] for _ in told.stories]

@@ -4,6 +4,7 @@ import os
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
+from newscomm_server.library import words_work
 from newscomm_server.library.database import Library, columns
 from newscomm_server.library.recordings import put_in_order
 from newscomm_server.settings import SourceKind
@@ -95,7 +96,10 @@ def find_source(library: Library, wanted: str) -> Source:
 
 def label_source(library: Library, source_id: int, name: str | None, kind: SourceKind | None) -> None:
     """Set what a feed, or its subscriber, calls it."""
+    before = source_by_id(library, source_id)
     library.update("sources", "id", source_id, {"name": name, "kind": kind})
+    if before and kind not in (None, before.kind):
+        words_work.follow_kind(library, source_id)
 
 
 def set_source(
@@ -112,8 +116,14 @@ def set_source(
     if speed is not None and not SPEEDS[0] <= speed <= SPEEDS[-1]:
         raise NewsCommError(f"the speed is {speed:g}; use {SPEEDS[0]:g} to {SPEEDS[-1]:g}")
     with library.change():
-        changes = {"kind": kind, "speed": speed, "shorten_pauses": shorten_pauses, "summaries": summaries}
-        library.update("sources", "id", source_id, changes | {"repeats": repeats})
+        changes = {
+            "speed": speed,
+            "shorten_pauses": shorten_pauses,
+            "summaries": summaries,
+            "repeats": repeats,
+        }
+        library.update("sources", "id", source_id, changes)
+        label_source(library, source_id, None, kind)
         put_in_order(library, source_id)
 
 

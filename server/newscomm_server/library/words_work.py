@@ -11,29 +11,34 @@ log = logging.getLogger(__name__)
 
 
 def ask_for(library: Library, recording_id: str) -> None:
-    """For new audio. Its stories follow its transcript."""
+    """For a recording with no transcript. Its stories follow that, unless its publisher gave the words."""
     jobs.cancel(library, Stage.FIND_STORIES, recording_id)
     if not (library.home.settings.whisper and (recording := recording_by_id(library, recording_id))):
         return
-    if recording.kind != "news":
-        jobs.enqueue(library, Stage.TRANSCRIBE, recording_id, Priority.WORDS, rank=recording.duration_s)
-        return
-    jobs.enqueue(library, Stage.TRANSCRIBE, recording_id, Priority.NEWS_STORIES, rank=recording.duration_s)
-    # A bulletin that another has replaced must not hold up anything that will be heard.
-    library.run(
-        """UPDATE jobs SET priority = ?1 WHERE state = 'waiting' AND priority = ?2 AND subject IN (
-            SELECT id FROM recordings WHERE source_id = ?3 AND removed IS NULL
-            ORDER BY published DESC, arrival DESC LIMIT -1 OFFSET 1)""",
-        *(Priority.OLD_NEWS_STORIES, Priority.NEWS_STORIES, recording.source_id),
-    )
+    is_news, is_published = recording.kind == "news", bool(published.sentences_of(library, recording_id))
+    if is_published:
+        jobs.enqueue(
+            library, Stage.FIND_STORIES, recording_id, Priority.NEWS_STORIES if is_news else Priority.EXTRAS
+        )
+    priority = Priority.NEWS_STORIES if is_news and not is_published else Priority.WORDS
+    jobs.enqueue(library, Stage.TRANSCRIBE, recording_id, priority, rank=recording.duration_s)
+    if is_news:  # A bulletin that another has replaced must not hold up anything that will be heard.
+        library.run(
+            """UPDATE jobs SET priority = ?1 WHERE state = 'waiting' AND priority = ?2 AND subject IN (
+                SELECT id FROM recordings WHERE source_id = ?3 AND removed IS NULL
+                ORDER BY published DESC, arrival DESC LIMIT -1 OFFSET 1)""",
+            *(Priority.OLD_NEWS_STORIES, Priority.NEWS_STORIES, recording.source_id),
+        )
 
 
-def use_published(library: Library, recording_id: str) -> None:
-    """With the publisher's transcript, the stories need not wait for Whisper's, nor hurry it."""
-    if library.home.settings.whisper and (recording := recording_by_id(library, recording_id)):
-        priority = Priority.NEWS_STORIES if recording.kind == "news" else Priority.EXTRAS
-        jobs.enqueue(library, Stage.FIND_STORIES, recording_id, priority)
-        jobs.enqueue(library, Stage.TRANSCRIBE, recording_id, Priority.WORDS, rank=recording.duration_s)
+def follow_kind(library: Library, source_id: int) -> None:
+    """A source's kind says how urgent its words are, and how short its stories may be."""
+    query = "SELECT id FROM recordings WHERE source_id = ? AND removed IS NULL"
+    for recording_id in library.column(query, source_id):
+        if jobs.state_of(library, Stage.TRANSCRIBE, recording_id) == "waiting":
+            ask_for(library, recording_id)
+        else:
+            redo_stories(library, recording_id)
 
 
 def redo_stories(library: Library, recording_id: str) -> None:

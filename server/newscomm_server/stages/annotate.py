@@ -40,6 +40,8 @@ def work(task: Task) -> None:
                 media.attach(library, recording_id, made)
                 roles = {one.role(files["audio"]) for one in boxes.values() for files in versions}
                 media.keep_annotations(library, recording_id, roles)
+            else:  # Those from before may seem ready, so planning would not ask again.
+                jobs.repeat(library, task.job, delay_s=0)
     # Planning asks again if the list changed meanwhile, and it asks only when no such job is open.
     with library.change():
         jobs.finish(library, task.job)

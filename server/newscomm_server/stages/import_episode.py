@@ -47,7 +47,7 @@ def work(task: Task) -> None:
                 recording_id = _admit(task, episode, prepared, alias)
                 if sentences:
                     published.save(library, recording_id, sentences)
-                    words_work.use_published(library, recording_id)
+                    words_work.ask_for(library, recording_id)
             if recording_id and episode.guid:
                 guid = alias_of(episode.feed_id, episode.guid, episode.published)
                 recordings.add_alias(library, recording_id, guid)

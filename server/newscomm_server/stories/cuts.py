@@ -14,11 +14,11 @@ from newscomm_server.words.transcript import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _LIKELY = 0.38
-_USUAL_ODDS = -2.0  # That a sentence begins a story.
+_USUAL_ODDS, _SURE_ODDS = -2.0, 0.3  # That a sentence begins a story, by its sound.
 _SHORTEST_S = {"news": 6.0, "podcast": 15.0, "book": 90.0}
 _TOPIC_S, _SHORTEST_TOPIC_S = 240.0, 90.0  # Talk drifts, so it gets its likeliest turns at a steady rate.
 _DRIFT_S = 12.0  # How long a change of topic takes.
-_SHORTEST_FIRST_S, _GREETING_S = 9.0, 12.0
+_SHORTEST_FIRST_S, GREETING_S = 9.0, 12.0
 
 
 class Cuts(NamedTuple):
@@ -53,11 +53,11 @@ def find_cuts(
     chances, apart_s = expit(odds), _SHORTEST_S[kind]
     firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=apart_s)
     if sound_odds is not None:
+        sure = expit(sound_odds) * (sound_odds > _SURE_ODDS)
         # Where the words find far fewer stories than the sound, Whisper has likely made nonsense of them.
-        either = np.maximum(chances * ~is_talk, expit(sound_odds))
-        by_either = peaks(times_s, either, least=_LIKELY, apart_s=apart_s)
-        if np.count_nonzero(sound_odds[by_either] > 0) > 2 * np.count_nonzero(firsts) + 1:
-            chances, firsts = np.maximum(chances, either), by_either
+        if np.count_nonzero(sure) > 2 * np.count_nonzero(firsts) + 1:
+            chances = np.maximum(chances, sure)
+            firsts = peaks(times_s, np.maximum(chances * ~is_talk, sure), least=_LIKELY, apart_s=apart_s)
     firsts = sorted([*firsts, *_topics(sentences, chances * is_talk, firsts)])
     return Cuts(chances, _with_the_first(times_s, chances, firsts))
 
@@ -79,9 +79,9 @@ def _with_the_first(times_s: Sequence[float], chances: np.ndarray, firsts: list[
     if len(firsts) > 1 and times_s[firsts[1]] < times_s[0] + _SHORTEST_FIRST_S:
         return firsts[1:]
     earliest_s = times_s[firsts[0]] if firsts else np.inf
-    if earliest_s <= times_s[0] + _GREETING_S:
+    if earliest_s <= times_s[0] + GREETING_S:
         return firsts
-    limit_s = min(times_s[0] + 2 * _GREETING_S, earliest_s - _SHORTEST_S["news"])
+    limit_s = min(times_s[0] + 2 * GREETING_S, earliest_s - _SHORTEST_S["news"])
     return [int(chances[: np.searchsorted(times_s, limit_s)].argmax()), *firsts]
 
 

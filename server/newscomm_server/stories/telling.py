@@ -14,7 +14,7 @@ from newscomm_server.audio.frames import seconds
 from newscomm_server.audio.tape import Floats
 from newscomm_server.settings import SourceKind
 from newscomm_server.stories import meaning
-from newscomm_server.stories.cuts import find_cuts
+from newscomm_server.stories.cuts import GREETING_S, find_cuts
 from newscomm_server.stories.evidence import Clues
 from newscomm_server.stories.headlines import story_from
 from newscomm_server.words.transcript import Sentence
@@ -22,7 +22,6 @@ from newscomm_shared.structure import Story, Structure, holding_the_floor
 
 # A word beside a pause is sometimes timed on the wrong side of it.
 _LATE_S, _EARLY_S = 0.7, 0.35
-_SAME_CHAPTER_S = 30.0
 
 
 def read(
@@ -77,7 +76,7 @@ def with_stories(
     if titles := dict(_chapter_titles(structure)):
         # They need not fall on a sentence, nor cover the beginning.
         firsts_at = {at_s: bisect_left(landings_s, at_s - 0.05) for at_s in titles}
-        if min(titles) > landings_s[firsts[0]] + _SAME_CHAPTER_S:
+        if min(titles) > landings_s[firsts[0]] + GREETING_S:
             firsts_at = {0.0: firsts[0], **firsts_at}
     else:
         firsts_at = {landings_s[first]: first for first in reversed(firsts)}

@@ -38,7 +38,7 @@ def test_two_presenters_take_stories_in_turn():
 def test_a_short_sting_starts_a_story_where_a_silence_as_long_is_usual():
     slow = "a:5 quiet:1.5 " * 3
     assert salience_at(slow + "a:5 music:1.5 a:5 quiet:1.5 a:5", 30) >= STORY
-    assert max(point.salience for point in graded(slow * 2).points) <= COARSE.threshold
+    assert max(point.salience for point in graded(slow * 12).points) <= COARSE.threshold
 
 
 def test_one_newsreaders_stories_are_told_by_their_pauses():

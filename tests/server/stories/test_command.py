@@ -54,6 +54,14 @@ def test_evaluate_scores_captions_against_a_table_that_allows_for_idents(caption
         assert (score["stories"], score["stories_found"], score["landings"]) == (2, found, 2)
 
 
+def test_a_first_story_that_starts_late_is_scored(tmp_path, capsys):
+    late = [one._replace(start_s=one.start_s + 60, end_s=one.end_s + 60) for one in EVENING.sentences]
+    (tmp_path / "late.vtt").write_text(webvtt(late))
+    (tmp_path / "late.stories").write_text("\n".join(f"{time_s + 60:.2f}" for time_s in starts_s(EVENING)))
+    assert main(["evaluate", str(tmp_path / "late.vtt"), "--json"]) == 0
+    assert lines(capsys)[0]["stories_found"] == 3
+
+
 def test_a_real_roundup_has_all_its_stories_and_analyze_shows_their_headlines(data, capsys):
     roundup = str(data / "broadcasts/roundup.mp3")
     assert main(["evaluate", roundup, "--json"]) == 0

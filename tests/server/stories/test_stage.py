@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 from newscomm_server import models
 from newscomm_server.library import jobs, media, published, transcripts, words_work
 from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.sources import find_source, set_source
 from newscomm_server.stages.workers.worker import do_next_job
 from newscomm_server.words.transcript import Sentence
 from newscomm_shared.jumps import COARSE, landings_s
@@ -110,12 +111,24 @@ def test_only_the_latest_bulletin_is_transcribed_ahead_of_other_work(server):
     }
 
 
+def test_a_change_of_kind_hurries_the_words_and_finds_the_stories_again(server):
+    switch_on(server)
+    for title in ("Heard", "Waiting"):
+        stock(server.library, "podcast", "Daily", title)
+    transcripts.save(server.library, "Heard", [], [])
+    words_work.ask_for(server.library, "Waiting")
+    set_source(server.library, find_source(server.library, "Daily").id, kind="news")
+    assert dict(server.library.rows("SELECT stage, priority FROM jobs WHERE state = 'waiting'")) == {
+        "transcribe": Priority.NEWS_STORIES,
+        "stories": Priority.REDO,
+    }
+
+
 def test_a_publishers_transcript_gives_the_stories_before_whisper_has_run(server, generated):
     drop_bulletin(server, generated, 10, "podcasts")
     (file,) = server.scan().values()
     switch_on(server)
     published.save(server.library, file.id, [Sentence(0.3, 9, "Ann", "The publisher's own words.")])
-    words_work.use_published(server.library, file.id)
     server.scan()
     assert not transcripts.has_transcript(server.library, file.id)
     assert [one.headline for one in structure_of(server.library, file.id).stories] == [

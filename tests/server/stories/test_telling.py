@@ -63,6 +63,11 @@ def test_the_publishers_chapters_win_and_get_their_own_opening_words():
     assert landings_s(structure, COARSE) == [structure.stories[1].start_s]
 
 
+def test_what_is_said_before_the_first_chapter_is_a_story_too():
+    structure = told(EVENING, chapters=[Chapter(round(starts_s(EVENING)[1]), "Ash")])
+    assert [story.headline[:14] for story in structure.stories] == ["The central ba", "Ash: Thousands"]
+
+
 def test_one_chapter_for_the_whole_file_overrules_nothing():
     assert told(EVENING, chapters=[Chapter(0, "Track 1")]).stories == told(EVENING).stories
 
