@@ -39,7 +39,8 @@ def files(folder, large):
     feed.write_bytes(rss(*map(item, range(3000 if large else 30))))
     yield "--help", took_s("--help")
     yield "feed", took_s("feed", feed)
-    yield "analyze", took_s("analyze", sound)
+    yield "analyze --json", took_s("analyze", sound, "--json")
+    yield "stories", took_s("stories", sound)
     yield "bleep", took_s("bleep", sound, folder / "clean.mp3", "--words", "little")
 
 
