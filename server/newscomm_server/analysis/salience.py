@@ -26,7 +26,7 @@ from newscomm_shared.structure import Chapter, Point, Span, Turn
 STORY, SURE_STORY, CHAPTER = 0.75, 0.85, 1.0
 _BREATH, _CLAUSE, _LONG_PAUSE, _TURN, _NEW_VOICE, _OVERRULED = 0.02, 0.19, 0.5, 0.5, 0.6, 0.68
 
-_LIKELY, _APART_S = (0.15, 0.65), (8, 45)  # For a story that only the sound suggests.
+_LIKELY, _APART_S = (0.25, 0.65), (8, 45)  # For a story that only the sound suggests.
 _CHAPTER_SNAP_S = 2.0
 _LAST_STORY_S = 120  # With more than this to go, a coarse jump stays in the recording.
 _STRIDES_S = (20, _LAST_STORY_S / 1.25)
