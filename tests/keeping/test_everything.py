@@ -280,6 +280,8 @@ class Days(RuleBasedStateMachine):
         self.rot.clear()
         lost = listed - witness.intact(self.home.media.glob("*.opus"))
         gone = [seed for seed in self.ids.keys() - self.stored().keys() if not self.model.original_s(seed)]
+        if "no longer has it" in text:  # A fragment that was split from its whole has no original either.
+            gone += [seed for seed in self.model.split if (seed, FRAGMENT_S) not in listed]
         assert not code or ((lost or gone) and "could not be mended" in text), text
         for seed, length_s in lost:
             is_mendable = (seed, length_s) in saved or self.model.original_s(seed) >= length_s
@@ -518,6 +520,26 @@ class Drive:
                 self.use(sound).change(place_s=driver.place_s)
         if gesture in ("drop", "jump") and driver.is_playing:
             driver.press("play play")  # Or the next press might undo it.
+
+
+def test_check_names_a_cleared_fragment_whose_file_was_completed_and_moved_at_once():
+    days = Days()
+    with days.stack:
+        days.begin(parts=1, is_tiny=True, stalls=False, drives=([], []))
+        days.drop("podcasts", 1, stalls=True)
+        days.scan()
+        fragment = days.ids[seed := len(days.model.kinds) - 1]
+        days.send_to("car", seed)
+        days.complete(scans=False)
+        days.renumber("podcasts", has_preface=True)
+        days.check()
+        assert "07: its audio has left the library" in days.family.attempt("check").text
+        days.family.admin("remove", fragment)
+        days.family.admin("check")
+        days.send_to("car", seed)
+        days.scan()
+        days.sync("car")
+        assert days.held("car")[0][seed] == WHOLE_S
 
 
 def test_nothing_that_the_listener_owns_is_lost():
