@@ -95,7 +95,7 @@ def test_a_recording_that_is_removed_as_its_summary_is_begun_gets_none(server, t
 def test_the_command_writes_one_file(tmp_path, bulletin):
     said = newscomm("summarize", save(tmp_path / "news.wav", bulletin, AUDIO_RATE), tmp_path / "short.opus")
     assert "of 2:05" in said
-    assert 20 < soundfile.info(tmp_path / "short.opus").duration < 50
+    assert 20 < soundfile.info(tmp_path / "short.opus").duration < 0.4 * 125 + 6  # And its notes.
     assert len(list(tmp_path.iterdir())) == 2
 
 

@@ -14,7 +14,8 @@ from newscomm_server.words.transcript import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _LIKELY = 0.38
-_USUAL_ODDS, _SURE_ODDS = -2.0, 0.3  # That a sentence begins a story, by its sound.
+_USUAL_ODDS = -2.0  # That a sentence begins a story, by its sound.
+_MOST_LIFT = 2.5  # Two voices taking turns sound like a story each, so the sound cannot overrule the words.
 _SHORTEST_S = {"news": 6.0, "podcast": 15.0, "book": 90.0}
 _TOPIC_S, _SHORTEST_TOPIC_S = 240.0, 90.0  # Talk drifts, so it gets its likeliest turns at a steady rate.
 _DRIFT_S = 12.0  # How long a change of topic takes.
@@ -48,18 +49,13 @@ def find_cuts(
     nets, times_s = load_nets(WEIGHTS), [sentence.start_s for sentence in sentences]
     is_talk = (nets["style"].odds(clues.of_style().rows) > 0) | (kind == "book")
     odds = np.where(is_talk, nets["talk"].odds(clues.of_talk().rows), script_odds(nets, clues))
+    by_words = expit(odds)
     if sound_odds is not None:
-        odds = nets["both"].odds(both_opinions(odds, sound_odds))
-    chances, apart_s = expit(odds), _SHORTEST_S[kind]
-    firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=apart_s)
-    if sound_odds is not None:
-        sure = expit(sound_odds) * (sound_odds > _SURE_ODDS)
-        # Where the words find far fewer stories than the sound, Whisper has likely made nonsense of them.
-        if np.count_nonzero(sure) > 2 * np.count_nonzero(firsts) + 1:
-            chances = np.maximum(chances, sure)
-            firsts = peaks(times_s, np.maximum(chances * ~is_talk, sure), least=_LIKELY, apart_s=apart_s)
+        odds = np.minimum(nets["both"].odds(both_opinions(odds, sound_odds)), odds + _MOST_LIFT)
+    chances = expit(odds)
+    firsts = peaks(times_s, chances * ~is_talk, least=_LIKELY, apart_s=_SHORTEST_S[kind])
     firsts = sorted([*firsts, *_topics(sentences, chances * is_talk, firsts)])
-    return Cuts(chances, _with_the_first(times_s, chances, firsts))
+    return Cuts(chances, _with_the_first(times_s, by_words, firsts))
 
 
 def _topics(sentences: Sequence[Sentence], chances: np.ndarray, firsts: list[int]) -> list[int]:

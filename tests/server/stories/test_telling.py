@@ -80,20 +80,6 @@ def test_a_summary_plays_each_opening_whole_and_leaves_out_the_greeting():
         assert passage.end_s == pytest.approx(story.opening_end_s, abs=0.2)
 
 
-def test_stings_still_part_stories_whose_words_read_like_talk():
-    talk = next(one for one in practice() if one.style == "talk").sentences[:60]
-    late = [
-        one._replace(start_s=one.start_s + n // 10 * 3, end_s=one.end_s + n // 10 * 3)
-        for n, one in enumerate(talk)
-    ]
-    before, loudness_db = sound_of(replace(MORNING, sentences=late))
-    for one in late[10::10]:
-        loudness_db[round(one.start_s * 100) - 300 : round(one.start_s * 100) - 20] = -20
-    structure = with_stories(before, loudness_db, late, read(late), "news")
-    found_s = [story.start_s for story in structure.stories]
-    assert all(any(abs(one.start_s - time_s) < 0.5 for time_s in found_s) for one in late[10::10])
-
-
 def test_talk_and_books_get_a_stop_every_few_minutes():
     talk = next(one for one in practice() if one.style == "talk")
     meanings = read(talk.sentences)
