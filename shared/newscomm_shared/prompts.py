@@ -7,6 +7,11 @@ def speed_prompt(speed: float) -> str:
     return f"speed-{speed:g}"
 
 
+def list_prompt(name: str) -> str:
+    """The spoken name of a list of notes."""
+    return f"list {name}"
+
+
 _DOUBTS = {
     "play_source": "Play that programme",
     "play_episode": "Play that episode",

@@ -8,7 +8,7 @@ from typing import Literal
 from newscomm_shared import annotations
 from newscomm_shared.document import Document
 from newscomm_shared.shapes import ShapeError
-from newscomm_shared.structure import Span
+from newscomm_shared.structure import Chapter, Span
 from newscomm_shared.usage import Listening
 
 Kind = Literal["updatable", "series"]
@@ -18,6 +18,9 @@ SUMMARY = "-summary"  # Ends the id of a summary, whose usage is separate from t
 # Places in a box's exchange folder.
 OUTBOX, TOC_FILE, MEDIA = "outbox", "toc.json", "media"
 INBOX, USAGE_FILE, NOTES_FILE = "inbox", "usage.json", "notes.json"
+
+# The roles of an entry's spoken names: all of it, its source's alone, and its own within the source.
+TITLE, PROGRAMME, PART = "title", "programme", "part"
 
 AUDIO_RATE = 24_000  # Of every Opus file, which is also mono.
 
@@ -50,6 +53,9 @@ class Entry:
     files: dict[str, MediaFile]
     source_id: str = ""  # It stays when the source is renamed.
     published: float = 0.0
+    book: bool = False
+    newest_first: bool = False  # A series whose latest episode matters most, such as a daily news podcast.
+    chapters: tuple[Chapter, ...] = ()  # Within a book's file. See `chapter_role`.
     speed: float = 1.0
     shorten_pauses: bool = False
     episode: int | None = None
@@ -76,6 +82,8 @@ class Toc(Document):
     library: str
     generation: int
     entries: tuple[Entry, ...] = ()
+    programmes: tuple[str, ...] = ()  # Source ids, in the order that next goes through them.
+    day: int = 0  # When the server last looked, in days since 1970. A box has no clock.
     # What the box should delete of the rest. Without this list, all of it.
     dismissed: tuple[str, ...] | None = None
     card: str = ""  # Of the box that last sent usage.
@@ -84,6 +92,7 @@ class Toc(Document):
     # For voice commands, by a source's name or an interest: the ways to say it, in CMU phones.
     pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()  # The latest of this box's voice notes that the server holds.
+    note_lists: tuple[str, ...] = ()
     prompts: dict[str, MediaFile] = field(default_factory=dict)
     # What the server knows of these entries, and the highest counter it has seen from this box:
     # a reflashed or restored card goes on from both.
@@ -96,6 +105,11 @@ class Toc(Document):
     @property
     def files(self) -> set[MediaFile]:
         return {*files_in(self.entries), *self.prompts.values()}
+
+
+def chapter_role(index: int) -> str:
+    """The role of a chapter's spoken name."""
+    return f"chapter-{index}"
 
 
 def entry_id_of(recording_id: str, *, summary: bool) -> str:

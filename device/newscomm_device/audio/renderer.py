@@ -95,7 +95,7 @@ def _take(media: Path, play: Play) -> Take:
     """Yield each block, and what has been heard once it is over."""
     for name in play.prompts:
         with closing(Track(media / name)) as prompt:
-            for block, follows in stretched(prompt, 1):
+            for block, follows in stretched(prompt, play.prompt_speed):
                 if prompt.ends_before(follows - BLOCK_FRAMES + 1):
                     break
                 yield block, Heard(play.take, play.position_s, "prompting")

@@ -18,15 +18,31 @@ class Intent(StrEnum):
     GO_TO = auto()  # value: seconds from the start
     FIND = auto()  # value: an interest
     PLAY_NEWS = auto()
+    PLAY_BOOK = auto()
+    PAUSE = auto()
+    RESUME = auto()
+    NEXT = auto()
+    PREVIOUS = auto()
+    NEXT_EPISODE = auto()
+    PREVIOUS_EPISODE = auto()
+    NEXT_CHAPTER = auto()
+    PREVIOUS_CHAPTER = auto()
     NEXT_STORY = auto()
     PREVIOUS_STORY = auto()
     FASTER = auto()
     SLOWER = auto()
+    NORMAL_SPEED = auto()
+    LOUDER = auto()
+    QUIETER = auto()
     WHAT_IS_THIS = auto()
+    TIME_LEFT = auto()
+    SAY_AGAIN = auto()
+    UNDO = auto()
+    MARK = auto()
     KEEP = auto()
     DELETE = auto()
-    RECORD_NOTE = "take_note"  # As its prompt's name and `hear --json` spell it.
-    PLAY_NOTES = auto()
+    RECORD_NOTE = "take_note"  # As its prompt's name and `hear --json` spell it. value: any list's name
+    PLAY_NOTES = auto()  # value: any list's name
     HELP = auto()
     CANCEL = auto()
     YES = auto()
@@ -53,7 +69,8 @@ class Vocabulary:
     sources: tuple[str, ...] = ()
     episodes: tuple[int, ...] = ()
     interests: tuple[str, ...] = ()
-    # By a source's name or an interest: the ways to say it, each as CMU phones between spaces.
+    lists: tuple[str, ...] = ()  # Of notes.
+    # By each name or interest: the ways to say it, each as CMU phones between spaces.
     pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
@@ -63,5 +80,6 @@ def vocabulary_of(toc: Toc) -> Vocabulary:
         sources=tuple(sorted({entry.source for entry in entries})),
         episodes=tuple(sorted({entry.episode for entry in entries if entry.episode is not None})),
         interests=tuple(sorted({topic for entry in entries for topic in entry.topics})),
+        lists=toc.note_lists,
         pronunciations=toc.pronunciations,
     )

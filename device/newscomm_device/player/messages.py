@@ -106,10 +106,11 @@ class Play:
     take: int
     entry: Entry | None  # Without one, silence follows the prompts.
     position_s: float
-    prompts: tuple[str, ...] = ()  # Names of media files, spoken at normal speed.
+    prompts: tuple[str, ...] = ()  # Names of media files.
     speed: float = 1.0
     skips: tuple[Span, ...] = ()  # In order. Source time that is passed over.
     bleeps: tuple[Span, ...] = ()
+    prompt_speed: float = 1.0
 
 
 @dataclass(frozen=True)
