@@ -1,7 +1,9 @@
 """The one loop that owns the player's state and carries out its effects."""
 
 import logging
+import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -12,8 +14,10 @@ from newscomm_device.player import dialog
 from newscomm_device.player.machine import QUICK_TO_LOAD_S, step
 from newscomm_device.player.messages import (
     Cue,
+    DeleteNote,
     Event,
     Hush,
+    Input,
     Key,
     Listen,
     Load,
@@ -22,10 +26,8 @@ from newscomm_device.player.messages import (
     Revised,
     Save,
     Shelved,
-    Signal,
     Tell,
     Trouble,
-    Understood,
 )
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
@@ -52,7 +54,7 @@ class Box:
         self.listening: Listen | None = None  # What an ear should be listening for.
         self.renderer = Renderer(home.media)
         self._home = home
-        self._events: SimpleQueue[Key | Signal | Understood] = SimpleQueue()
+        self._events: SimpleQueue[Input] = SimpleQueue()
         self._shelf_file, self._status_file = _Watched(home.shelf), _Watched(home.sync_status)
         self._now_s, self._notice, self._notice_until_s = 0.0, "", 0.0
         self._journal, self._troubles_told = Journal(home), {""}
@@ -67,10 +69,12 @@ class Box:
         """That the microphone is open, else a passing message, else a lasting fault, else nothing."""
         if self.listening:
             return "Recording" if self.listening.step == "note" else "Listening"
+        if (review := self.state.review) and not review.deleting and review.index < len(review.paths):
+            return f"Note {review.index + 1} of {len(review.paths)}"
         passing = self._notice if self._now_s < self._notice_until_s else ""
         return passing or TROUBLES.get(self._journal.trouble, "")
 
-    def send(self, event: Key | Signal | Understood) -> None:
+    def send(self, event: Input) -> None:
         self._events.put(event)
 
     def turn(self, now_s: float, *, wait_s: float = 0.0) -> None:
@@ -86,7 +90,9 @@ class Box:
             if event in JUMPS:
                 self._read_revision()
             self._handle(event)
-        if self.state.dialog:  # Changes to the shelf and the card can wait until it is over.
+        if (
+            self.state.dialog or self.state.review
+        ):  # Changes to the shelf and the card can wait until it is over.
             return
         if self._status_file.changed():
             self.sync_state = load_status(self._home).state
@@ -109,7 +115,7 @@ class Box:
         self._journal.write(self.state, last=True)
 
     def _handle(self, event: Event) -> None:
-        self.state, effects = step(self.state, event)
+        self.state, effects = step(self.state, event, self._now_s)
         self.listening = dialog.request(self.state)
         self.renderer.volume = self.state.history.gain
         for effect in effects:
@@ -126,6 +132,17 @@ class Box:
                     self._notice, self._notice_until_s = text, self._now_s + NOTICE_S
                 case Save():
                     self._saver.offer(self.state)
+                case DeleteNote():
+                    self._delete_note(effect)
+
+    def _delete_note(self, effect: DeleteNote) -> None:
+        from newscomm_device.store.notes import delete_note, restore_note  # Most boxes have no microphone.
+
+        try:
+            (restore_note if effect.undo else delete_note)(self._home, effect.path)
+        except OSError as error:
+            log.warning("Cannot change the note %s: %s.", effect.path, error.strerror)
+            self._notice, self._notice_until_s = TROUBLES["card-fault"], self._now_s + NOTICE_S
 
     def _read_revision(self) -> None:
         if self.state.outdated and (entry := self.state.current):
@@ -134,7 +151,9 @@ class Box:
 
     def _read_shelf(self) -> Shelf | None:
         try:
-            return load_shelf(self._home)
+            shelf = load_shelf(self._home)
+            # A Pi's own date is stale until it has seen a network, but is never ahead.
+            return replace(shelf, day=max(shelf.day, int(time.time() // 86400)))
         except (FormatError, OSError) as error:
             log.warning("%s. Waiting for a sync.", error)
             return None

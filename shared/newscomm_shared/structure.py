@@ -48,6 +48,11 @@ class Chapter(NamedTuple):
     title: str
 
 
+def chapter_index(chapters: Sequence[Chapter], time_s: float) -> int:
+    """Return -1 before the first."""
+    return bisect_right(chapters, time_s, key=lambda chapter: chapter.start_s) - 1
+
+
 @dataclass(frozen=True)
 class Story:
     """It starts at a point, or at 0. Its headline is its first words, which are spoken by `opening_end_s`."""

@@ -71,6 +71,11 @@ class Entry:
             raise ShapeError("must list the marks of a checked recording", "files")
 
     @property
+    def programme(self) -> str:
+        """Two sources may share a name, but an older server sends nothing else."""
+        return self.source_id or self.source
+
+    @property
     def is_news(self) -> bool:
         return self.kind == NEWS
 

@@ -10,6 +10,8 @@ from newscomm_shared.shapes import ShapeError
 from newscomm_shared.structure import Span, join_spans
 
 Verdict = Literal["none", "heard", "dropped"]
+# The last two let a copy win over the same one as an older side has stored it, without them.
+_lateness = attrgetter("own_counter", "amended", "position_s", "verdict", "kept", "placed", "day")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,8 @@ class Listening:
     heard: tuple[Span, ...] = ()
     bookmarks_s: tuple[float, ...] = ()
     amended: int = 0  # How far the server has raised the counter since the box's last change.
+    placed: int = 0  # The counter when it was last listened to, and not merely stepped past.
+    day: int = 0  # When that was, in days since 1970, as far as the box knew.
 
     def __post_init__(self) -> None:
         if self.amended < 0:
@@ -39,7 +43,7 @@ class Listening:
 
     def merged(self, other: "Listening") -> "Listening":
         """The later position and verdict win; heard ranges and bookmarks only grow."""
-        later = max(self, other, key=attrgetter("own_counter", "amended", "position_s", "verdict", "kept"))
+        later = max(self, other, key=_lateness)
         return replace(
             later,
             heard=join_spans(self.heard + other.heard),

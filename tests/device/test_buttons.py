@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 
 import pytest
@@ -6,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscomm_device.controls.buttons import Buttons, Debouncer
-from newscomm_device.player.messages import Key
+from newscomm_device.player.messages import Hold, Key
 from newscomm_device.settings import DEFAULT_PINS
+from tests.running import eventually
 
 # Out and back again, up to five times, within 20 ms.
 bounces = st.lists(st.tuples(st.floats(1e-5, 0.002), st.floats(1e-5, 0.002)), max_size=5)
@@ -56,6 +58,19 @@ def test_a_pin_that_cannot_be_had_costs_only_its_button():
         pins.pin(6).drive_low()
         assert (presses, buttons.held()) == ([Key.NEXT], [Key.NEXT])
         assert buttons.fault.startswith("No button for play (GPIO 99")
+
+
+def test_a_key_that_stays_down_is_pressed_and_then_held(monkeypatch):
+    monkeypatch.setattr("newscomm_device.controls.buttons.HOLD_S", 0.05)
+    pins, events = mock.MockFactory(), []
+    with closing(Buttons({"next": 6, "previous": 5}, events.append, pins, on_hold=events.append)):
+        pins.pin(5).drive_low()
+        eventually(lambda: len(events) == 2)
+        monkeypatch.setattr("newscomm_device.controls.buttons.HOLD_S", 0.3)
+        pins.pin(6).drive_low()
+        pins.pin(6).drive_high()
+        time.sleep(0.5)
+    assert events == [Key.PREVIOUS, Hold(Key.PREVIOUS), Key.NEXT]
 
 
 def test_default_pins_are_clear_of_i2c_the_uart_and_i2s():

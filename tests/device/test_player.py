@@ -8,8 +8,11 @@ from newscomm_device.player.history import History
 from newscomm_device.player.machine import step
 from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import (
+    HOLDS,
     Cue,
+    DeleteNote,
     Heard,
+    Hold,
     Hush,
     Key,
     Load,
@@ -25,7 +28,7 @@ from newscomm_device.player.messages import (
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.structure import Point, Span, Structure
+from newscomm_shared.structure import Chapter, Point, Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
 
 WORDS = {}
@@ -38,12 +41,19 @@ def speech(words):
 
 
 def entry(name, duration_s, kind="series", **more):
+    """A name such as "saga 2" is a part of a programme, which has short names."""
+    source, _, part = name.partition(" ")
     files = dict.fromkeys(("audio", "structure", "title"), speech(name))
-    return Entry(id=name, source=kind, kind=kind, title=name, duration_s=duration_s, files=files, **more)
+    files |= {"programme": speech(source), "part": speech(part)} if part else {}
+    files |= {f"chapter-{index}": speech(one.title) for index, one in enumerate(more.get("chapters", ()))}
+    more = {"source": source, "source_id": source} | more
+    return Entry(id=name, kind=kind, title=name, duration_s=duration_s, files=files, **more)
 
 
-def shelf_of(*entries):
-    return Shelf(entries=tuple(entries), prompts={name: speech(name) for name in PROMPTS})
+def shelf_of(*entries, **more):
+    programmes = tuple(dict.fromkeys(entry.programme for entry in entries))
+    prompts = {name: speech(name) for name in (*PROMPTS, "list shopping")}
+    return Shelf(**{"entries": entries, "programmes": programmes, "prompts": prompts} | more)
 
 
 def structure_of(entry):
@@ -55,10 +65,16 @@ def structure_of(entry):
 
 NEWS, BLIP = entry("news", 40.0, "updatable"), entry("blip", 0.5, "updatable")
 TALK, BOOK = entry("talk", 600.0, speed=1.0), entry("book", 72_000.0, speed=1.5, shorten_pauses=True)
-shelves = st.lists(st.sampled_from([NEWS, BLIP, TALK, BOOK]), unique_by=id).map(lambda some: shelf_of(*some))
-keys = st.sampled_from(Key)
+SAGA = [entry(f"saga {number}", 600.0, book=True) for number in (1, 2, 3)]
+TOME = entry("tome", 1500.0, book=True, chapters=tuple(Chapter(300 * n, f"ch{n + 1}") for n in range(5)))
+shelves = st.builds(
+    lambda some, day: shelf_of(*some, day=day),
+    st.lists(st.sampled_from([NEWS, BLIP, TALK, BOOK, *SAGA, TOME]), unique_by=id),
+    st.integers(100, 120),
+)
+keys, holds = st.sampled_from(Key), st.builds(Hold, st.sampled_from(list(HOLDS)))
 actions = st.one_of(
-    *(keys, keys, keys, st.floats(0, 6), st.floats(0, 50), shelves),
+    *(keys, keys, keys, holds, st.floats(0, 6), st.floats(0, 50), shelves),
     st.sampled_from([*Signal, Trouble("card-full"), "fail", "reboot"]),
 )
 
@@ -67,7 +83,7 @@ class World:
     """Carries out effects the way the loop and the renderer do. A number is time passing."""
 
     def __init__(self, shelf):
-        self.shelf, self.saved = shelf, State()
+        self.shelf, self.saved, self.now_s, self.deleted = shelf, State(), 0.0, set()
         self.boot()
 
     def boot(self):
@@ -75,7 +91,7 @@ class World:
         self.send(PoweredOn(self.shelf, self.saved.current.id if self.saved.current else ""))
 
     def send(self, event):
-        self.state, effects = step(self.state, event)
+        self.state, effects = step(self.state, event, self.now_s)
         for effect in effects:
             match effect:
                 case Play() | Hush():
@@ -86,11 +102,17 @@ class World:
                     self.send(Loaded(structure_of(entry)))
                 case Save():
                     self.saved = self.state
+                case DeleteNote(path, undo):
+                    (self.deleted.remove if undo else self.deleted.add)(path)
 
     def do(self, *actions):
         for action in actions:
             self.cue = None
-            if isinstance(action, Key | Signal) or (isinstance(action, Trouble) and not self.state.dialog):
+            self.now_s += action if isinstance(action, int | float) else 0
+            if isinstance(action, Hold):
+                self.do(action.key, 0.6)
+                self.send(action)
+            elif isinstance(action, Key | Signal) or (isinstance(action, Trouble) and not self.state.dialog):
                 self.send(action)
             elif self.state.dialog and not isinstance(action, str):
                 self.send(Understood(self.state.take, Meaning(Intent.SILENCE)))
@@ -116,7 +138,7 @@ class World:
 
     @property
     def says(self):
-        return [WORDS[name] for name in self.sound.prompts] if self.sound else []
+        return [WORDS.get(name, name) for name in self.sound.prompts] if self.sound else []
 
 
 @pytest.fixture
@@ -145,7 +167,7 @@ def test_any_use_leaves_the_player_sound(shelf, script):
                 assert listening.counter > before.history.counter
         if state.current and state.current == before.current and not before.dialog:
             if action in (Key.FINE_FORWARD, Key.COARSE_FORWARD) and before.mode != "waiting":
-                assert state.position_s > before.position_s
+                assert state.position_s > before.position_s or state.saying == ("end-of-book",)
             if action in (Key.FINE_BACK, Key.COARSE_BACK) and not before.undo:
                 assert state.position_s < before.position_s or state.position_s == 0
 

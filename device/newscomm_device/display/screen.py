@@ -3,8 +3,9 @@
 from math import ceil
 
 from newscomm_device.display.glyphs import BAR, PAUSED, PLAYING, SYNCED, SYNCING
-from newscomm_device.player.state import State
+from newscomm_device.player.state import NEAR_S, State
 from newscomm_shared.spelling import plain
+from newscomm_shared.structure import chapter_index
 from newscomm_shared.times import clock
 
 COLUMNS = 16
@@ -26,7 +27,9 @@ def compose(state: State, notice: str = "", sync_state: str = "never", paused_s:
         return _row("Nothing new", sync_symbol), _row(plain(notice) or why)
     choice_symbol = "x" if state.listening.verdict == "dropped" else "*" if state.listening.kept else ""
     width = COLUMNS - 2 * len(choice_symbol)
-    top = _row(_name(plain(state.current.source), plain(state.current.title), width, paused_s), choice_symbol)
+    chapter = chapter_index(state.current.chapters, state.position_s + NEAR_S)
+    title = state.current.chapters[chapter].title if chapter >= 0 else state.current.title
+    top = _row(_name(plain(state.current.source), plain(title), width, paused_s), choice_symbol)
     if notice:
         return top, _row(plain(notice))
     mode_symbol = PLAYING if state.mode == "playing" else PAUSED

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from newscomm_device.player import review
 from newscomm_device.player.meanings import Intent, Meaning, Step
 from newscomm_device.player.messages import Cue, Listen, Understood
 from newscomm_device.player.spoken_commands import carry_out
-from newscomm_device.player.state import OFFERED, TITLE, Dialog, State
+from newscomm_device.player.state import OFFERED, PHRASE_S, Dialog, State
+from newscomm_shared.prompts import list_prompt
 
 MOST_FAILURES = 3
 MISSING: dict[Intent, tuple[Step, str]] = {
@@ -17,11 +19,15 @@ MISSING: dict[Intent, tuple[Step, str]] = {
     Intent.FIND: ("command", "find-what"),
 }
 CHOOSING = (Intent.PLAY_SOURCE, Intent.PLAY_EPISODE)
-HARMLESS = (Intent.HELP, Intent.WHAT_IS_THIS, Intent.PLAY_NOTES)
+HARMLESS = (
+    *(Intent.HELP, Intent.WHAT_IS_THIS, Intent.TIME_LEFT, Intent.PLAY_NOTES),
+    *(Intent.PAUSE, Intent.RESUME, Intent.QUIETER, Intent.SAY_AGAIN),
+)
 
 
 def begin(state: State) -> State:
-    return _ask(state, Dialog(was=state.mode))
+    said = state.saying or (state.said if state.into_take_s < PHRASE_S else ())
+    return _ask(state, Dialog(was=state.mode, said=() if state.review else said))
 
 
 def cancel(state: State) -> State:
@@ -35,7 +41,9 @@ def request(state: State) -> Listen | None:
     if not state.dialog or any(name in state.prompts for name in state.saying):
         return None
     recording = state.current.id if state.current else ""
-    return Listen(state.take, state.dialog.step, state.vocabulary, recording, state.position_s)
+    return Listen(
+        state.take, state.dialog.step, state.vocabulary, recording, state.position_s, _list(state.dialog)
+    )
 
 
 def understand(state: State, heard: Understood) -> State:
@@ -80,9 +88,12 @@ def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
     if meaning.value is None and meaning.intent in MISSING:
         step, question = MISSING[meaning.intent]
         return _ask(state, replace(dialog, step=step, question=question, wanted=meaning))
-    if meaning.intent is Intent.DELETE or (meaning.doubtful and meaning.intent not in HARMLESS):
+    # A note is played back before it is deleted, which stands for the question.
+    if (meaning.intent is Intent.DELETE and not state.review) or (
+        meaning.doubtful and meaning.intent not in HARMLESS
+    ):
         dialog = replace(dialog, step="yes-no", question=f"sure-{meaning.intent}", wanted=meaning)
-        if meaning.intent in CHOOSING and (chosen := carry_out(_over(state), meaning)).saying == (TITLE,):
+        if meaning.intent in CHOOSING and (chosen := carry_out(_over(state), meaning)).cue is Cue.DONE:
             return _ask(state, replace(dialog, offered=chosen.current), OFFERED)
         return _ask(state, dialog)
     return _act(state, meaning)
@@ -90,8 +101,16 @@ def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
 
 def _act(state: State, meaning: Meaning) -> State:
     if meaning.intent is Intent.RECORD_NOTE and state.dialog:
-        return _ask(state, replace(state.dialog, step="note", question="dictate"))
+        dialog = replace(state.dialog, step="note", question="dictate", wanted=meaning)
+        return _ask(state, dialog, *([list_prompt(name)] if (name := _list(dialog)) else []))
+    if meaning.intent is Intent.SAY_AGAIN and state.dialog and state.dialog.said:
+        return replace(_over(state), saying=state.dialog.said)
     return carry_out(_over(state), meaning)
+
+
+def _list(dialog: Dialog) -> str:
+    """Return the name of the list that a note is being taken for, if any."""
+    return str(dialog.wanted.value or "") if dialog.step == "note" and dialog.wanted else ""
 
 
 def _ask(state: State, dialog: Dialog, *first: str) -> State:
@@ -102,4 +121,5 @@ def _ask(state: State, dialog: Dialog, *first: str) -> State:
 def _over(state: State, prompt: str = "", notice: str = "") -> State:
     assert state.dialog
     resumed = replace(state.cut(state.dialog.was), dialog=None)
+    resumed = review.again(resumed) if resumed.review else resumed
     return resumed.first_saying(prompt, notice) if prompt else resumed

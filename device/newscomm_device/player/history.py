@@ -38,14 +38,12 @@ class History(Usage):
 
     def speed_of(self, entry: Entry) -> float:
         """The speed key's choice stands until the server's setting changes."""
-        chosen = self.speeds.get(entry.source_id) or self.speeds.get(entry.source)
+        chosen = self.speeds.get(entry.programme) or self.speeds.get(entry.source)
         speed = chosen.speed if chosen and chosen.instead_of == entry.speed else entry.speed
         return min(max(speed, SPEEDS[0]), SPEEDS[-1])
 
     def at_speed(self, entry: Entry, speed: float) -> "History":
-        return replace(
-            self, speeds=self.speeds | {entry.source_id or entry.source: ChosenSpeed(speed, entry.speed)}
-        )
+        return replace(self, speeds=self.speeds | {entry.programme: ChosenSpeed(speed, entry.speed)})
 
     def of(self, recording: str) -> Listening:
         return self.recordings.get(recording, UNTOUCHED)

@@ -1,11 +1,21 @@
 """What each key does. Every press makes a sound, and cuts short whatever the box is saying."""
 
 from dataclasses import replace
-from typing import Literal
 
+from newscomm_device.player.arriving import recapping
+from newscomm_device.player.choosing import (
+    next_part,
+    next_programme,
+    play_again,
+    previous_part,
+    previous_programme,
+)
 from newscomm_device.player.history import LOUDEST
-from newscomm_device.player.messages import Cue, Key
-from newscomm_device.player.state import State, Undo
+from newscomm_device.player.messages import HOLDS, Cue, Key
+from newscomm_device.player.onward import finishing, moving_on
+from newscomm_device.player.programmes import waiting_news
+from newscomm_device.player.state import NEAR_S, State
+from newscomm_device.player.undo import as_it_is_now, back_to, moment, undoable, undoing_last, undos
 from newscomm_shared.jumps import (
     COARSE,
     FINE,
@@ -18,34 +28,49 @@ from newscomm_shared.jumps import (
 )
 from newscomm_shared.prompts import SPEEDS, speed_prompt
 from newscomm_shared.structure import story_at
-from newscomm_shared.toc import Entry
-
-UNDO_S = {"back": 3.0, "drop": 5.0}
-MOST_UNDOS = 50
-NEAR_S = 1.0  # Two strong points this close would make a jump seem to stick, so they count as one place.
 
 
 def press(state: State, key: Key) -> State:
     after = _act(replace(state, headline=""), key)
     if after.take == state.take and state.saying:
         after = after.cut()
-    return replace(after, cue=after.cue or Cue.TICK)
+    # To stop the sound is often the first thing done about a mistake, and must not stand in its way.
+    last = state.last if key is Key.PLAY and after.current == state.current else moment(state, key)
+    return replace(after, cue=after.cue or Cue.TICK, last=last, deleted_note="")
+
+
+def hold(state: State, key: Key) -> State:
+    """The tap has already acted, so it is taken back first."""
+    if (
+        key not in HOLDS
+        or not (tap := state.last)
+        or tap.key is not key
+        or not as_it_is_now(state, tap.entry)
+    ):
+        return state
+    before = back_to(state, tap, fields=("heard",))
+    return press(replace(before, way=tap.way), HOLDS[key])
 
 
 def _act(state: State, key: Key) -> State:
     match key:
         case Key.NEXT:
-            return _next(state)
+            return next_programme(state)
         case Key.PREVIOUS:
-            return _previous(state)
+            return previous_programme(state)
         case Key.VOLUME_UP | Key.VOLUME_DOWN:
-            return _turn_volume(state, 1 if key is Key.VOLUME_UP else -1)
+            return turn_volume(state, 1 if key is Key.VOLUME_UP else -1)
         case Key.PLAY if state.mode == "waiting":
-            return _start_again(state)
-        case _ if state.current is None:
-            return refuse(state, "nothing-new")
+            return play_again(state)
         case Key.PLAY:
-            return state.cut("paused" if state.mode == "playing" else "playing")
+            return state.cut("paused") if state.mode == "playing" else playing_on(state)
+    if state.current is None:
+        return state.refusing("nothing-new")
+    match key:
+        case Key.NEXT_PART:
+            return next_part(state, state.current.chapters)
+        case Key.PREVIOUS_PART:
+            return previous_part(state, state.current.chapters)
         case Key.RESTART:
             return _restart(state)
         case Key.FINE_BACK | Key.COARSE_BACK:
@@ -55,15 +80,34 @@ def _act(state: State, key: Key) -> State:
         case Key.KEEP:
             # Not a toggle: a driver who is unsure presses again.
             verdict = "none" if state.listening.verdict == "dropped" else state.listening.verdict
-            return _confirm(state.updating(kept=True, verdict=verdict).cut(), "kept", "Kept")
+            return state.updating(kept=True, verdict=verdict).cut().confirming("kept", "Kept")
         case Key.DROP:
             return _drop(state)
         case Key.MARK:
             return _mark(state)
         case Key.SPEED:
             return at_speed(state, next((speed for speed in SPEEDS if speed > state.speed), SPEEDS[0]))
-        case Key.TALK:
-            raise AssertionError("the dialog handles this key")
+    raise AssertionError("the dialog handles this key")
+
+
+def playing_on(state: State) -> State:
+    """End a pause, which may have lasted days."""
+    after = state.cut("playing")
+    if (recapped := recapping(after)) is not after:
+        after = recapped.from_the_sentence().cut()
+    return telling_of_news(after)
+
+
+def telling_of_news(state: State) -> State:
+    """Speak of any bulletin that the listener does not know about, before a take that has just been cut."""
+    if not has_news_to_tell(state):
+        return state
+    told = replace(state, announced=frozenset(entry.id for entry in waiting_news(state)), cue=Cue.ARRIVAL)
+    return told if "bulletin" in told.saying else told.first_saying("bulletin")
+
+
+def has_news_to_tell(state: State) -> bool:
+    return state.mode == "playing" and any(entry.id not in state.announced for entry in waiting_news(state))
 
 
 def at_speed(state: State, speed: float) -> State:
@@ -75,48 +119,26 @@ def at_speed(state: State, speed: float) -> State:
 def go_to(state: State, position_s: float) -> State:
     """Land on a place that was asked for. Back undoes it."""
     cue = Cue.FORWARD if position_s > state.position_s else Cue.BACK
-    return undoable(state, replace(_land(state, position_s), cue=cue), "back")
+    return undoable(state, replace(_land(_breaking_off(state), position_s), cue=cue))
 
 
-def _confirm(state: State, prompt: str, notice: str) -> State:
-    return replace(state.first_saying(prompt, notice), cue=Cue.DONE)
-
-
-def refuse(state: State, prompt: str, notice: str = "") -> State:
-    return replace(state.cut().first_saying(prompt, notice), cue=Cue.REFUSED)
-
-
-def _next(state: State) -> State:
-    for entry in state.others():
-        if state.history.of(entry.id).verdict != "dropped":
-            return state.choosing(entry)
-    return refuse(state, "nothing-else", "Nothing else")
-
-
-def _previous(state: State) -> State:
-    """Unlike next, this reaches a dropped recording, so that a change of mind can be mended."""
-    entry = next(state.others(backwards=True), None)
-    return state.choosing(entry) if entry else refuse(state, "nothing-else", "Nothing else")
-
-
-def _start_again(state: State) -> State:
-    """With nothing new, play means hearing something once more."""
-    for entry in (state.current, *state.others()):
-        if entry and entry.id not in state.damaged and state.history.of(entry.id).verdict != "dropped":
-            return state.choosing(entry)
-    return refuse(state, "nothing-new")
+def turn_volume(state: State, steps: int) -> State:
+    volume = min(max(state.history.volume + steps, 1), LOUDEST)  # Silence would seem like a fault.
+    if volume == state.history.volume:
+        return replace(state, cue=Cue.REFUSED)
+    return replace(state, history=replace(state.history, volume=volume), notice=f"Volume {volume}")
 
 
 def _restart(state: State) -> State:
-    after = replace(_land(state, 0.0), cue=Cue.BACK, chosen=True)
-    if state.take_start_s == 0 and _undos(state, "back"):  # Pressed twice: the place to return to stands.
+    after = replace(_land(_breaking_off(state), 0.0), cue=Cue.BACK).by_way(chosen=True)
+    if state.take_start_s == 0 and undos(state):  # Pressed twice: the place to return to stands.
         return replace(after, undo=state.undo)
-    return undoable(state, after, "back")
+    return undoable(state, after)
 
 
 def _back(state: State, reach: Reach) -> State:
-    if undos := _undos(state, "back"):
-        after = replace(_undo_last(state, undos), came_back=True)
+    if stack := undos(state):
+        after = replace(undoing_last(state, stack), came_back=True)
         return _naming_the_story(after) if after.current == state.current else after
     from_s = back_from_s(state.position_s, state.take_start_s, state.speed, again=state.came_back)
     return replace(_land(state, jump_back(state.structure, from_s, reach)), came_back=True)
@@ -124,17 +146,21 @@ def _back(state: State, reach: Reach) -> State:
 
 def _forward(state: State, reach: Reach) -> State:
     if state.mode == "waiting":
-        return replace(refuse(state, "nothing-new"), undo=state.undo)
+        return replace(state.refusing("nothing-new"), undo=state.undo)
     landing_s = jump_forward(state.structure, state.position_s, reach)
     leaves = landing_s >= min(state.structure.duration_s, state.duration_s)
-    after = state.finishing() if leaves else _land(state, landing_s)
-    return undoable(state, replace(after, cue=Cue.FORWARD), "back")
+    after = finishing(_breaking_off(state)) if leaves else _land(_breaking_off(state), landing_s)
+    return undoable(state, replace(after, cue=after.cue or Cue.FORWARD))
+
+
+def _breaking_off(state: State) -> State:
+    return state if state.way.left_s is not None or state.at_end else state.by_way(left_s=state.position_s)
 
 
 def _land(state: State, position_s: float) -> State:
     if state.at_end and state.listening.verdict == "heard":
         state = state.updating(verdict="none")  # Coming back from the end: not done with it after all.
-    return _naming_the_story(state.at(position_s).cut("paused" if state.mode == "paused" else "playing"))
+    return _naming_the_story(state.at(position_s).cut(state.going))
 
 
 def _naming_the_story(state: State) -> State:
@@ -147,46 +173,18 @@ def _naming_the_story(state: State) -> State:
 
 
 def _drop(state: State) -> State:
-    if undos := _undos(state, "drop"):
-        return _confirm(_undo_last(state, undos), "restored", "Not dropped")
-    after = state.updating(kept=False, verdict="dropped").moving_on()
-    return undoable(state, _confirm(after, "dropped", "Dropped"), "drop")
+    if stack := undos(state, Key.DROP):
+        return undoing_last(state, stack).confirming("restored", "Not dropped")
+    return dropping(state)
+
+
+def dropping(state: State) -> State:
+    """Stay in the programme while it has more, so that no bulletin comes between the drops of a backlog."""
+    after = moving_on(state.updating(kept=False, verdict="dropped"), news_first=False)
+    return undoable(replace(state, undo=()), after.confirming("dropped", "Dropped"), Key.DROP)
 
 
 def _mark(state: State) -> State:
     start_s = sentence_start_s(state.structure, max(state.position_s - REACTION_S, state.take_start_s))
     bookmarks_s = tuple(sorted({*state.listening.bookmarks_s, round(start_s, 3)}))
-    return _confirm(state.updating(bookmarks_s=bookmarks_s).cut(), "marked", "Marked")
-
-
-def _turn_volume(state: State, steps: int) -> State:
-    volume = state.history.volume + steps
-    if not 1 <= volume <= LOUDEST:  # It never reaches silence, which would seem like a fault.
-        return replace(state, cue=Cue.REFUSED)
-    return replace(state, history=replace(state.history, volume=volume), notice=f"Volume {volume}")
-
-
-def _undos(state: State, by: Literal["back", "drop"]) -> tuple[Undo, ...]:
-    in_time = state.undo and state.undo[-1].by == by and state.into_take_s < UNDO_S[by]
-    return state.undo if in_time and _as_it_is_now(state, state.undo[-1].entry) else ()
-
-
-def _as_it_is_now(state: State, entry: Entry) -> Entry | None:
-    """A place holds as long as the audio does, whatever small files have come since."""
-    held = (one for one in (state.current, *state.entries) if one and one.id == entry.id)
-    return next((one for one in held if one.files["audio"] == entry.files["audio"]), None)
-
-
-def undoable(before: State, after: State, by: Literal["back", "drop"]) -> State:
-    assert before.current
-    undo = Undo(by, before.current, before.listening, before.mode)
-    return replace(after, undo=(*_undos(before, by), undo)[-MOST_UNDOS:])
-
-
-def _undo_last(state: State, undos: tuple[Undo, ...]) -> State:
-    _, then, was, mode = undos[-1]
-    entry = _as_it_is_now(state, then)
-    back = replace(state, current=entry).updating(
-        position_s=was.position_s, verdict=was.verdict, kept=was.kept
-    )
-    return replace(back.cut(mode), undo=undos[:-1], chosen=state.chosen or entry != state.current)
+    return state.updating(bookmarks_s=bookmarks_s).cut().confirming("marked", "Marked")

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from newscomm_device.player import dialog
-from newscomm_device.player.keys import press
+from newscomm_device.player import dialog, review
+from newscomm_device.player.arriving import listening_on, names_of
+from newscomm_device.player.keys import hold, playing_on, press
 from newscomm_device.player.messages import (
     Cue,
+    DeleteNote,
     Effect,
     Event,
     Heard,
+    Hold,
     Hush,
     Key,
     Load,
@@ -25,21 +28,22 @@ from newscomm_device.player.messages import (
     Trouble,
     Understood,
 )
+from newscomm_device.player.onward import finishing, skipping_damage
 from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.repeats import pass_over, recall
 from newscomm_device.player.shelf_changes import follow_shelf, resume, revise
-from newscomm_device.player.state import NOTES, OFFERED, TITLE, Mode, State, must_reload
-from newscomm_shared.jumps import FINE, sentence_start_s
+from newscomm_device.player.state import NOTE, OFFERED, State, must_reload
+from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, join_spans
+from newscomm_shared.toc import PART, PROGRAMME
 
 SAVE_EVERY_S = 4.4  # With the time between reports, a power cut costs under 5 s at any speed.
 SHORTFALL_S = 2.0  # Audio that ends earlier than this is damaged, and must not count as heard.
-PHRASE_S = 3.0
 QUICK_TO_LOAD_S = 3 * 3600  # The old sound covers the loading of a recording up to this long.
 
 
-def step(state: State, event: Event) -> tuple[State, list[Effect]]:
-    after = _react(replace(state, notice="", cue=None) if state.notice or state.cue else state, event)
+def step(state: State, event: Event, now_s: float) -> tuple[State, list[Effect]]:
+    after = _react(replace(state, notice="", cue=None, restored_note="", now_s=now_s), event)
     if after.notice:
         after = replace(after, headline="")
     return after, list(_effects(state, after, event))
@@ -47,23 +51,32 @@ def step(state: State, event: Event) -> tuple[State, list[Effect]]:
 
 def _react(state: State, event: Event) -> State:
     match event:
+        case Heard() if state.review and not state.dialog:
+            return review.note_ended(state) if (event.take, event.status) == (state.take, "ended") else state
         case Heard():
             return pass_over(state, _hear(state, event))
         case Understood():
             return dialog.understand(state, event)
         case Key() if state.dialog:
-            return dialog.cancel(state)
+            return replace(dialog.cancel(state), last=state.last and state.last._replace(key=None))
         case Signal.PAUSE if state.dialog:
             return _react(dialog.cancel(state), event)
-        case Signal() if state.dialog:
+        case Signal.PAUSE if state.review:
+            return _react(review.over(state), event)
+        case Signal() | Hold() if state.dialog or state.review:
             return state
         case Key.TALK:
             return replace(dialog.begin(state), cue=Cue.TICK)
+        case Key() if state.review:
+            return replace(review.press(state, event), last=None)
         case Key():
             return press(state, event)
-        case Signal.PAUSE | Signal.RESUME if state.mode != "waiting":
-            mode: Mode = "paused" if event is Signal.PAUSE else "playing"
-            return state if state.mode == mode else state.cut(mode)
+        case Hold(key):
+            return hold(state, key)
+        case Signal.PAUSE if state.mode == "playing":
+            return state.cut("paused")
+        case Signal.RESUME if state.mode == "paused":
+            return playing_on(state)
         case Signal.OUTPUT_BACK if state.mode == "playing":
             return state.from_the_sentence().cut(say=state.saying)
         case Signal():
@@ -95,6 +108,10 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
         yield _sound(after)
     if after.notice:
         yield Tell(after.notice)
+    if after.deleted_note not in ("", before.deleted_note):
+        yield DeleteNote(after.deleted_note)
+    if after.restored_note:
+        yield DeleteNote(after.restored_note, undo=True)
     due = after.position_s // SAVE_EVERY_S != before.position_s // SAVE_EVERY_S
     if cut or ((due or not isinstance(event, Heard)) and after.history is not before.history):
         yield Save()
@@ -102,13 +119,22 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
 
 def _sound(state: State) -> Play | Hush:
     entry = state.current if state.mode == "playing" else None
-    named = {TITLE: state.current, OFFERED: state.dialog.offered if state.dialog else None}
-    files = state.prompts | {name: one.files.get(TITLE) for name, one in named.items() if one}
-    prompts = tuple(file.name for name in state.saying if (file := files.get(name)))
-    prompts += state.notes if NOTES in state.saying else ()
+    prompts = tuple(file for name in state.saying for file in _files_saying(state, name))
     if not (entry or prompts):
         return Hush()
-    return Play(state.take, entry, state.position_s, prompts, state.speed, state.skips, state.bleeps)
+    prompt_speed = review.QUICK if state.review and state.review.deleting and not state.dialog else 1.0
+    return Play(
+        state.take, entry, state.position_s, prompts, state.speed, state.skips, state.bleeps, prompt_speed
+    )
+
+
+def _files_saying(state: State, name: str) -> list[str]:
+    if name == NOTE and state.review:
+        return [state.review.paths[state.review.index]]
+    if name == OFFERED and state.dialog and (entry := state.dialog.offered):
+        return [entry.files[role].name for role in names_of(entry, PROGRAMME, PART) if role in entry.files]
+    file = state.prompts.get(name) or (state.current.files.get(name) if state.current else None)
+    return [file.name] if file else []
 
 
 def _use_loaded(state: State, loaded: Loaded) -> State:
@@ -116,7 +142,7 @@ def _use_loaded(state: State, loaded: Loaded) -> State:
     state = replace(state, outdated=False)
     assert state.current
     if loaded.bleeps is None:
-        skipped = state.skipping_damage()
+        skipped = skipping_damage(state)
         return replace(skipped, current=None) if skipped.mode == "waiting" else skipped
     skips = skips_for(state.current, loaded.structure)
     state = replace(state, structure=loaded.structure, skips=skips, bleeps=loaded.bleeps, heard_before=())
@@ -124,9 +150,7 @@ def _use_loaded(state: State, loaded: Loaded) -> State:
         state = state.reporting_damage()
     if state.came_back or state.at_end:
         return state
-    start_s = sentence_start_s(
-        state.structure, state.position_s, FINE.range_s if state.take == 1 else PHRASE_S
-    )
+    start_s = sentence_start_s(state.structure, state.position_s, state.lead_in_s)
     return replace(state.at(start_s), take_start_s=start_s)
 
 
@@ -134,15 +158,16 @@ def _hear(state: State, heard: Heard) -> State:
     if heard.take != state.take or heard.status == "prompting":
         return state
     if state.saying:
-        state = replace(state, saying=())
+        state = replace(state, saying=(), said=state.saying)
     if state.mode != "playing" or state.current is None:
         return state
     position_s = min(heard.position_s, state.duration_s)
     if position_s > state.position_s:
         spans = join_spans((*state.listening.heard, Span(round(state.position_s, 2), round(position_s, 2))))
-        state = state.updating(position_s=position_s, heard=spans)
+        state, changes = listening_on(state, position_s)
+        state = state.updating(position_s=position_s, heard=spans, **changes)
     if heard.status == "sounding":
-        return state.finishing() if state.at_end else state
+        return finishing(state) if state.at_end else state
     if heard.status == "ended" and position_s > state.duration_s - SHORTFALL_S:
-        return state.finishing()
-    return state.skipping_damage()
+        return finishing(state)
+    return skipping_damage(state)

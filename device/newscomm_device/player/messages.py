@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Literal
 
+from newscomm_device.player.held_note import HeldNote
 from newscomm_device.player.meanings import Meaning, Step, Vocabulary
 from newscomm_device.player.shelf import Shelf
 from newscomm_shared.structure import Span, Structure
@@ -22,11 +23,24 @@ class Key(StrEnum):
     KEEP = "keep"
     DROP = "drop"
     # These have no default pin.
+    PREVIOUS_PART = "previous-part"
+    NEXT_PART = "next-part"
     SPEED = "speed"
     MARK = "mark"
     TALK = "talk"
     VOLUME_UP = "volume-up"
     VOLUME_DOWN = "volume-down"
+
+
+HOLDS = {Key.PREVIOUS: Key.PREVIOUS_PART, Key.NEXT: Key.NEXT_PART}
+HOLD_S = 0.6
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A key whose press has been sent is still down."""
+
+    key: Key
 
 
 class Signal(Enum):
@@ -122,6 +136,7 @@ class Listen:
     vocabulary: Vocabulary
     recording: str  # The place that a note is tied to.
     position_s: float
+    list_name: str = ""
 
 
 @dataclass(frozen=True)
@@ -129,7 +144,7 @@ class Understood:
     take: int
     meaning: Meaning | None  # None if the box could not listen.
     ready: bool = False  # Not an answer: the microphone has just opened.
-    notes: tuple[str, ...] = ()  # The paths of the notes on the box, newest first.
+    notes: tuple[HeldNote, ...] = ()  # Those on the box, newest first.
 
 
 @dataclass(frozen=True)
@@ -154,5 +169,12 @@ class Save:
     pass
 
 
-Event = Key | Signal | PoweredOn | Shelved | Loaded | Revised | Recalled | Heard | Trouble | Understood
-Effect = Play | Cue | Hush | Load | Tell | Save
+@dataclass(frozen=True)
+class DeleteNote:
+    path: str
+    undo: bool = False
+
+
+Input = Key | Hold | Signal | Understood  # What other threads send.
+Event = Input | PoweredOn | Shelved | Loaded | Revised | Recalled | Heard | Trouble
+Effect = Play | Cue | Hush | Load | Tell | Save | DeleteNote

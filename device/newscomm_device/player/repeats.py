@@ -4,9 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 
-from newscomm_device.player.keys import NEAR_S, undoable
 from newscomm_device.player.messages import Cue, Recalled
-from newscomm_device.player.state import State
+from newscomm_device.player.onward import finishing
+from newscomm_device.player.state import NEAR_S, State
+from newscomm_device.player.undo import moment, undoable
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.repeats import SEAM_S, SHORTEST_S
 from newscomm_shared.structure import Point, Span, Structure, join_spans
@@ -39,14 +40,16 @@ def pass_over(before: State, after: State) -> State:
         if reached and not sought and (passage := (after.current.id, span.start_s)) not in after.skipped:
             after = replace(after, skipped=(*after.skipped, passage)[-MOST_SKIPPED:])
             landed = after.at(span.end_s)
-            landed = landed.finishing() if landed.at_end else landed.cut()
-            return replace(undoable(after, landed, "back"), cue=Cue.SKIPPED, notice="Heard before")
+            landed = finishing(landed) if landed.at_end else landed.cut()
+            return replace(
+                undoable(after, landed), cue=Cue.SKIPPED, notice="Heard before", last=moment(after)
+            )
     return after
 
 
 def _skippable(state: State) -> Iterable[Span]:
     """At least half of a chosen recording plays. Its shortest repeats, such as the theme tune, still go."""
-    room_s = state.duration_s / 2 if state.chosen or state.listening.kept else state.duration_s
+    room_s = state.duration_s / 2 if state.way.chosen or state.listening.kept else state.duration_s
     for span in sorted(state.heard_before, key=lambda span: span.end_s - span.start_s):
         if (room_s := room_s - (span.end_s - span.start_s)) >= 0:
             yield span

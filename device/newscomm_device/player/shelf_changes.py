@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
+from newscomm_device.player.arriving import STAY_S, choosing, recapping
+from newscomm_device.player.keys import has_news_to_tell, telling_of_news
 from newscomm_device.player.meanings import vocabulary_of
 from newscomm_device.player.messages import Cue, Loaded
+from newscomm_device.player.onward import finishing, moving_on
 from newscomm_device.player.pauses import skips_for
+from newscomm_device.player.programmes import GLANCE_S, grouped, is_stale
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State, must_reload
 from newscomm_shared import annotations
+from newscomm_shared.jumps import FINE
 
 READ_ONCE = ("structure", annotations.ROLE)  # The roles of the files that the player keeps in memory.
 
@@ -44,6 +49,8 @@ def _with_shelf(state: State, shelf: Shelf) -> State:
     return replace(
         state,
         entries=entries,
+        programmes=grouped(entries, shelf.programmes),
+        today=shelf.day,
         held_back=len(shelf.entries) - len(entries),
         prompts=shelf.prompts,
         vocabulary=vocabulary_of(shelf),
@@ -63,10 +70,11 @@ def _resume(state: State, last_id: str) -> State:
     for entry in state.entries:
         listening = state.history.of(entry.id)
         unfinished = listening.position_s < entry.duration_s and listening.verdict != "dropped"
-        if entry.id == last_id and unfinished and not state.is_stale(entry):
-            state = _queue_news(state.choosing(entry), known=set())
-            return replace(state, saying=()) if listening.position_s else state
-    return state.moving_on()
+        if entry.id == last_id and unfinished and not is_stale(state, entry):
+            state = choosing(state, entry).by_way(passing=listening.position_s < GLANCE_S)
+            say = () if listening.position_s else state.saying
+            return telling_of_news(replace(state, saying=say, lead_in_s=FINE.range_s))
+    return replace(moving_on(state), lead_in_s=FINE.range_s)
 
 
 def _go_on_with(before: State, shelf: Shelf) -> State:
@@ -79,30 +87,19 @@ def _go_on_with(before: State, shelf: Shelf) -> State:
     if current and playing and any(current.files.get(role) != playing.files.get(role) for role in READ_ONCE):
         state = replace(state, outdated=True)
     if not current and state.mode != "waiting":  # The bleep list has changed under it.
-        return state.moving_on()
+        return moving_on(state)
     if state.mode == "waiting":
-        # Start from the top of the shelf, where the news is.
-        started = replace(state, current=None).moving_on()
+        started = moving_on(replace(state, current=None))
         return started if started.current else state
     assert current and playing
     if state.at_end:
-        return state.finishing()
+        return finishing(state)
     if must_reload(playing, current) or (state.speed, state.position_s) != (before.speed, before.position_s):
         state = state.cut()
-    queued = _queue_news(state, known)
-    if queued.up_next == state.up_next or state.mode == "paused":
-        return queued
-    return replace(queued.from_the_sentence().cut(say=("bulletin", *state.saying)), cue=Cue.ARRIVAL)
-
-
-def _queue_news(state: State, known: set[str]) -> State:
-    """Put bulletins that the listener has not met next. After them comes what would have come anyway."""
-    news = [
-        entry.id
-        for entry in state.unheard()
-        if entry.is_news and entry.id not in known and not state.history.of(entry.id).position_s
-    ]
-    if not news:
-        return state
-    anyway = [entry.id for entry in state.unheard() if entry.id not in news][: len(state.up_next) or 1]
-    return replace(state, up_next=tuple(dict.fromkeys(news + anyway)))
+    # At home, the date often comes a few seconds after the sound has started.
+    is_early = state.mode == "playing" and state.into_take_s < STAY_S
+    if is_early and (recapped := recapping(state, from_s=state.take_start_s)) is not state:
+        state = replace(recapped.from_the_sentence().cut(say=state.saying), cue=Cue.BACK)
+    if has_news_to_tell(state):
+        return telling_of_news(state.from_the_sentence().cut(say=state.saying))
+    return state

@@ -1,12 +1,12 @@
-"""Everything that the player knows, and the moves that its rules are made of."""
+"""Everything that the player knows, and the smallest moves that its rules are made of."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from newscomm_device.player.held_note import HeldNote
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.meanings import Meaning, Step, Vocabulary
-from newscomm_device.player.messages import Cue
+from newscomm_device.player.messages import Cue, Key
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry, MediaFile
@@ -14,9 +14,11 @@ from newscomm_shared.usage import Listening
 
 # A waiting box has run out of things to play, and starts by itself when one lands.
 Mode = Literal["playing", "paused", "waiting"]
-TITLE = "title"  # Among the things to say: the current recording's own name.
-NOTES = "notes"  # And the listener's own notes.
-OFFERED = "offered"  # And the name of the recording that a doubtful command would play.
+# Among the things to say, beside prompts and the roles of the current recording's names.
+NOTE = "note"  # The note under review.
+OFFERED = "offered"  # The name of the recording that a doubtful command would play.
+PHRASE_S = 3.0
+NEAR_S = 1.0  # Two strong points this close would make a jump seem to stick, so they count as one place.
 
 
 def must_reload(old: Entry, new: Entry) -> bool:
@@ -31,6 +33,7 @@ def _sound_of(entry: Entry) -> tuple[object, ...]:
 @dataclass(frozen=True, kw_only=True)
 class Dialog:
     was: Mode  # Before the box paused to listen.
+    said: tuple[str, ...] = ()  # What it had only just said.
     step: Step | Literal["note"] = "command"
     question: str = ""
     wanted: Meaning | None = None  # The command that lacks its part, or its confirmation.
@@ -38,20 +41,45 @@ class Dialog:
     failures: int = 0
 
 
-class Undo(NamedTuple):
-    """How things stood before a press that the next one may undo."""
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """The listener's own notes, played one at a time while the recording waits."""
 
-    by: Literal["back", "drop"]
+    was: Mode
+    paths: tuple[str, ...]
+    index: int = 0  # One past the last while the box says that there are no more.
+    deleting: bool = False
+
+
+class Way(NamedTuple):
+    """How the listener came to be here."""
+
+    chosen: bool = True  # False if the box came to this recording by itself.
+    passing: bool = False  # The listener may only be stepping past it.
+    left_s: float | None = None  # Where listening broke off, during a run of jumps.
+    ring: tuple[str, ...] = ()  # The programmes' order, while a bulletin has been brought forward.
+    met: frozenset[str] = frozenset()  # The bulletins that have had their turn on this drive.
+
+
+class Undo(NamedTuple):
+    """How things stood before a press."""
+
+    key: Key | None  # None if it was no press of a key.
+    at_s: float
     entry: Entry
-    listening: Listening
+    history: History
     mode: Mode
+    way: Way
 
 
 @dataclass(frozen=True, kw_only=True)
 class State:
     history: History = field(default_factory=History)
     entries: tuple[Entry, ...] = ()
+    programmes: dict[str, tuple[Entry, ...]] = field(default_factory=dict)  # In the order of next.
     prompts: dict[str, MediaFile] = field(default_factory=dict)
+    today: int = 0
+    now_s: float = 0.0  # On a clock that only measures lengths of time.
     current: Entry | None = None
     structure: Structure = field(default_factory=lambda: Structure(duration_s=0))
     outdated: bool = False  # A better structure, or new annotations, have landed and are yet to be read.
@@ -60,26 +88,32 @@ class State:
     held_back: int = 0  # Recordings that await their check against the bleep list.
     heard_before: tuple[Span, ...] = ()  # Its passages that were heard in other recordings.
     skipped: tuple[tuple[str, float], ...] = ()  # The id and start of those that were lately passed over.
-    chosen: bool = True  # False if the box came to this recording by itself.
     mode: Mode = "waiting"
-    up_next: tuple[str, ...] = ()  # Ids that play before the shelf's order goes on.
+    way: Way = field(default_factory=Way)
+    announced: frozenset[str] = frozenset()  # The bulletins that the listener has been told of.
     damaged: frozenset[str] = frozenset()
+    last: Undo | None = None  # What a hold, or a spoken "undo", takes back.
 
     dialog: Dialog | None = None
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
-    notes: tuple[str, ...] = ()
+    notes: tuple[HeldNote, ...] = ()
+    review: Review | None = None
+    deleted_note: str = ""  # While it is the last thing that was done.
 
     # The present take.
     take: int = 0
     take_start_s: float = 0.0
+    lead_in_s: float = PHRASE_S  # How far its start may move back, if a structure has yet to be loaded.
     saying: tuple[str, ...] = ()  # Until the recording itself is heard.
+    said: tuple[str, ...] = ()  # And after that.
     came_back: bool = False
-    undo: tuple[Undo, ...] = ()
+    undo: tuple[Undo, ...] = ()  # What further presses of back, or of drop, take back.
     headline: str = ""  # Of the story that a jump has landed on, until the next key or notice.
 
     # What the last event gave the listener to know.
     notice: str = ""
     cue: Cue | None = None
+    restored_note: str = ""
 
     @property
     def listening(self) -> Listening:
@@ -106,10 +140,18 @@ class State:
         """How long the listener has been hearing this take."""
         return (self.position_s - self.take_start_s) / self.speed
 
+    @property
+    def going(self) -> Mode:
+        """The mode after a move that leaves a paused box paused."""
+        return "paused" if self.mode == "paused" else "playing"
+
     def updating(self, **changes: Any) -> "State":
         """Change the usage of the current recording."""
         assert self.current
         return replace(self, history=self.history.updating(self.current.id, **changes))
+
+    def by_way(self, **changes: Any) -> "State":
+        return replace(self, way=self.way._replace(**changes))
 
     def at(self, position_s: float) -> "State":
         return self if position_s == self.listening.position_s else self.updating(position_s=position_s)
@@ -124,61 +166,21 @@ class State:
         damaged = tuple(sorted({*self.history.damaged, self.current.id}))
         return replace(self, history=replace(self.history, damaged=damaged))
 
-    def cut(self, mode: Mode | None = None, *, say: tuple[str, ...] = ()) -> "State":
+    def cut(
+        self, mode: Mode | None = None, *, say: tuple[str, ...] = (), lead_in_s: float = PHRASE_S
+    ) -> "State":
         """End this take. The next starts at the current position, after anything that there is to say."""
-        begun = replace(self, take=self.take + 1, take_start_s=self.position_s, saying=say)
-        return replace(begun, mode=mode or self.mode, came_back=False, undo=(), headline="")
+        begun = replace(
+            self, take=self.take + 1, take_start_s=self.position_s, lead_in_s=lead_in_s, saying=say
+        )
+        return replace(begun, mode=mode or self.mode, said=(), came_back=False, undo=(), headline="")
 
     def first_saying(self, prompt: str, notice: str = "") -> "State":
         """Speak before a take that has just been cut."""
         return replace(self, saying=(prompt, *self.saying), notice=notice or self.notice)
 
-    def choosing(self, entry: Entry, mode: Mode = "playing") -> "State":
-        """Go to a recording's place, or to its start if it was heard to the end."""
-        state = replace(
-            self, current=entry, up_next=tuple(other for other in self.up_next if other != entry.id)
-        )
-        return replace(state.at(0.0) if state.at_end else state, chosen=True).cut(mode, say=(TITLE,))
+    def confirming(self, prompt: str, notice: str = "") -> "State":
+        return replace(self.first_saying(prompt, notice), cue=Cue.DONE)
 
-    def others(self, *, backwards: bool = False) -> Iterator[Entry]:
-        """Go once round the shelf from the current recording, passing over damaged ones."""
-        ids = [entry.id for entry in self.entries]
-        ring = self.entries
-        if self.current and self.current.id in ids:
-            here = ids.index(self.current.id)
-            ring = ring[here + 1 :] + ring[:here]
-        if backwards:
-            ring = ring[::-1]
-        else:
-            ring = (*(entry for entry_id in self.up_next for entry in ring if entry.id == entry_id), *ring)
-        return (entry for entry in ring if entry.id not in self.damaged)
-
-    def is_stale(self, entry: Entry) -> bool:
-        """Sync spares a replaced bulletin while it plays, and shelves it behind the newer one."""
-        rivals = (
-            other
-            for other in self.entries
-            if other.source == entry.source and not self.history.of(other.id).kept
-        )
-        return entry.is_news and not self.history.of(entry.id).kept and next(rivals) != entry
-
-    def unheard(self) -> Iterator[Entry]:
-        fresh = (entry for entry in self.others() if self.history.of(entry.id).verdict == "none")
-        return (entry for entry in fresh if not self.is_stale(entry))
-
-    def moving_on(self) -> "State":
-        """Go to the next recording that is neither heard nor dropped, or wait for one."""
-        if entry := next(self.unheard(), None):
-            return replace(
-                self.choosing(entry, "paused" if self.mode == "paused" else "playing"), chosen=False
-            )
-        return self.cut("waiting", say=("nothing-new", "holding") if self.held_back else ("nothing-new",))
-
-    def skipping_damage(self) -> "State":
-        assert self.current
-        state = replace(self.reporting_damage(), damaged=self.damaged | {self.current.id})
-        return state.moving_on().first_saying("damaged", "Damaged: skipped")
-
-    def finishing(self) -> "State":
-        verdict = "dropped" if self.listening.verdict == "dropped" else "heard"
-        return self.updating(position_s=self.duration_s, verdict=verdict).moving_on()
+    def refusing(self, prompt: str, notice: str = "") -> "State":
+        return replace(self.cut().first_saying(prompt, notice), cue=Cue.REFUSED)

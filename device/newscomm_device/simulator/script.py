@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from newscomm_device.audio.renderer import BLOCK_S
 from newscomm_device.daemon.main import TICK_S
-from newscomm_device.player.messages import Key
+from newscomm_device.player.messages import HOLDS, Hold, Key
 from newscomm_device.simulator.bench import Bench
 from newscomm_shared.errors import NewsCommError
 
@@ -21,6 +21,7 @@ class Step(NamedTuple):
     key: Key | None = None
     wait_s: float = 0.0
     speech: Path | None = None
+    held: bool = False
 
 
 def parse(script: str) -> list[Step]:
@@ -30,13 +31,17 @@ def parse(script: str) -> list[Step]:
 def _step(word: str) -> Step:
     if word in list(Key):
         return Step(word, key=Key(word))
+    if word.startswith("hold:"):
+        if word.removeprefix("hold:") not in HOLDS:
+            raise NewsCommError(f"--keys has {word!r}; the keys that can be held are {', '.join(HOLDS)}")
+        return Step(word, key=Key(word.removeprefix("hold:")), held=True)
     if word.startswith("say:"):
         if not (path := Path(word.removeprefix("say:"))).is_file():
             raise NewsCommError(f"--keys has {word!r}, but there is no such file")
         return Step(word, speech=path)
     if not (wait := re.fullmatch(r"wait:(\d+\.?\d*|\.\d+)", word)):
         raise NewsCommError(
-            f"--keys has {word!r}; use wait:SECONDS, say:FILE or {', '.join(Key)}, between spaces"
+            f"--keys has {word!r}; use wait:SECONDS, hold:KEY, say:FILE or {', '.join(Key)}, between spaces"
         )
     if float(wait[1]) > LONGEST_WAIT_S:
         raise NewsCommError(f"--keys has {word!r}; wait at most {LONGEST_WAIT_S} seconds")
@@ -77,9 +82,11 @@ def _say(bench: Bench, clock: Clock, path: Path) -> None:
 def perform(bench: Bench, steps: list[Step], clock: Clock | None = None) -> Iterator[dict[str, Any]]:
     """Yield what the box shows after each step."""
     box, clock = bench.box, clock or Clock(bench)
-    for word, key, wait_s, speech in steps:
+    for word, key, wait_s, speech, held in steps:
         if key:
             bench.press(key)
+            if held:
+                box.send(Hold(key))
         if speech:
             _say(bench, clock, speech)
         clock.wait(wait_s)

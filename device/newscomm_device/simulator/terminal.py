@@ -28,6 +28,8 @@ KEYBOARD = {
     curses.KEY_UP: Key.COARSE_FORWARD,
     ord("p"): Key.PREVIOUS,
     ord("n"): Key.NEXT,
+    ord("P"): Key.PREVIOUS_PART,
+    ord("N"): Key.NEXT_PART,
     ord("k"): Key.KEEP,
     ord("d"): Key.DROP,
     ord("x"): Key.SPEED,
@@ -42,6 +44,7 @@ space  play or pause    r      restart
 left   fine back        right  fine forward
 down   coarse back      up     coarse forward
 p      previous         n      next
+P      previous part    N      next part
 k      keep             d      drop
 x      speed            m      mark
 -      volume down      +      volume up

@@ -2,6 +2,8 @@
 
 import logging
 from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Loaded
@@ -14,6 +16,11 @@ from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Entry
 
 log = logging.getLogger(__name__)
+
+
+@lru_cache(maxsize=2)  # A held key leaves a recording and returns to it, and a book's is slow to read.
+def _read(path: Path, _written: int) -> Structure:
+    return Structure.load(path)
 
 
 def load_structure(home: Home, entry: Entry) -> Loaded:
@@ -30,7 +37,7 @@ def load_structure(home: Home, entry: Entry) -> Loaded:
         log.warning("Cannot read the bleeps and mentions of %r: %s", entry.title, error)
         return Loaded(Structure(duration_s=entry.duration_s), damaged=True, bleeps=None)
     try:
-        structure = Structure.load(home.media / entry.files["structure"].name)
+        structure = _read(path := home.media / entry.files["structure"].name, path.stat().st_mtime_ns)
         return Loaded(annotations.added_to(structure, bleeped=bool(entry.checked)), bleeps=annotations.bleeps)
     except (FormatError, OSError) as error:
         log.warning("Jumps in %r go by the clock: %s", entry.title, error)

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from newscomm_device.home import Home
 from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import Listen, Understood
-from newscomm_device.store.notes import save_note
+from newscomm_device.store.notes import notes_on_box, save_note
+from newscomm_device.store.shelf import load_shelf
 from newscomm_device.voice.endpoint import RATE, until_silence
 from newscomm_device.voice.recogniser import Recogniser
 from newscomm_shared.errors import NewsCommError
@@ -45,7 +46,7 @@ class Ear:
         return thread
 
     def _run(self, request: Listen, microphone: Microphone, is_wanted: Callable[[], bool]) -> None:
-        meaning = None
+        meaning, notes = None, ()
         try:
             with self._turn:
                 if request.step != "note":  # The tone sounds only when the box is ready to hear.
@@ -56,10 +57,11 @@ class Ear:
                         meaning = self._record_note(blocks, request)
                     else:
                         meaning = self._recogniser.listen(blocks, request.step, request.vocabulary)
+            if meaning.intent is Intent.PLAY_NOTES:
+                notes = notes_on_box(self._home, load_shelf(self._home))
         except (NewsCommError, OSError) as error:
             log.warning("Cannot listen: %s", error)
         finally:
-            notes = tuple(str(path.absolute()) for path in reversed(self._home.note_files()))
             self._tell(Understood(request.take, meaning, notes=notes))
 
     def _announced(self, blocks: Blocks, request: Listen) -> Iterator[NDArray[np.int16]]:
@@ -70,5 +72,7 @@ class Ear:
         """A key or the ignition ends a note, and what was said by then is kept."""
         if not (speech := list(until_silence(blocks, pause_s=NOTE_PAUSE_S, longest_s=LONGEST_S))):
             return Meaning(Intent.SILENCE)
-        save_note(self._home, np.concatenate(speech), RATE, request.recording, request.position_s)
+        save_note(
+            self._home, np.concatenate(speech), RATE, request.recording, request.position_s, request.list_name
+        )
         return Meaning(Intent.YES)
