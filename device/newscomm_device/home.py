@@ -24,7 +24,7 @@ class Home:
         self.usage_spare = root / "usage.spare.json"
         self.recent = root / "usage.recent"
         self.playing = root / "playing.txt"
-        self.notes = root / "notes"  # Sync deletes those that the server holds.
+        self.notes = root / "notes"  # Sync clears away those that are settled with the server.
 
     def command(self, name: str) -> list[str]:
         """Return the words that start another of this box's commands, as a process of its own."""
@@ -32,7 +32,7 @@ class Home:
 
     def note_files(self) -> list[Path]:
         """Oldest first."""
-        return sorted(self.notes.glob("[0-9]" * 8 + ".flac"))
+        return sorted(self.notes.glob("[0-9]" * 8 + "*.flac"))
 
     @contextmanager
     def player_running(self) -> Iterator[None]:

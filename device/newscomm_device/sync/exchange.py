@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from newscomm_device.home import Home
 from newscomm_device.player.history import History
 from newscomm_device.settings import SyncSettings
-from newscomm_device.store import boot_time
+from newscomm_device.store import boot_time, notes
 from newscomm_device.store.card import card_id
 from newscomm_device.store.journal import load_history
 from newscomm_device.store.shelf import load_shelf
@@ -150,14 +150,14 @@ class _Exchange:
         self.link.send(self.scratch / USAGE_FILE)
 
     def send_notes(self, toc: Toc) -> None:
-        if not self.home.note_files():
-            return
-        from newscomm_device.store import notes  # It loads numpy, which costs a Pi Zero seconds.
-
-        notes.forget(self.home, toc.notes)
-        if (unsent := notes.unsent(self.home, toc.notes)).notes:
+        held = {*toc.notes, *toc.filing.places}
+        # The shelf has not followed a foreign or older TOC, and no more may the notes.
+        if (toc.library, toc.generation) == (self.shelf.library, self.shelf.generation):
+            notes.forget(self.home, held, toc.filing)
+        if (unsent := notes.unsent(self.home, held)).notes or unsent.deleted:
             (self.scratch / NOTES_FILE).write_bytes(unsent.to_bytes())
             self.link.send(self.scratch / NOTES_FILE)
+            notes.mark_sent(self.home, unsent)
 
     def fetch_toc(self, adopt: bool) -> Toc:
         path = self.scratch / TOC_FILE

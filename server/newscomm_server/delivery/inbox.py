@@ -65,8 +65,10 @@ def _read_usage(library: Library, box: str, path: Path) -> None:
 
 def _read_notes(library: Library, box: str, path: Path) -> None:
     library.home.notes.mkdir(exist_ok=True)
-    for note in _read_untrusted(Notes, path)[0].notes:
-        if notes.acknowledge(library, box, note.id):
+    sent, _ = _read_untrusted(Notes, path)
+    notes.withdraw(library, box, sent.deleted)  # First, since it makes room.
+    for note in sent.notes:
+        if notes.acknowledge(library, box, note.id, note.list_id):
             continue
         count, size = notes.count_and_bytes(library, box)
         if count >= MOST_NOTES or size > MOST_NOTE_BYTES:
@@ -75,7 +77,7 @@ def _read_notes(library: Library, box: str, path: Path) -> None:
             write_safely(notes.audio_of(library, note.id), b64decode(note.flac))
         except ValueError as error:
             raise FormatError(f"{path} holds a damaged note: {error}") from None
-        notes.add_note(library, note.id, box, note.recording, note.position_s)
+        notes.add_note(library, note.id, box, note.recording, note.position_s, note.list_id)
 
 
 def _read_untrusted[D: Document](shape: type[D], path: Path) -> tuple[D, float]:
