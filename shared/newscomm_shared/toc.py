@@ -7,6 +7,7 @@ from typing import Literal
 
 from newscomm_shared import annotations
 from newscomm_shared.document import Document
+from newscomm_shared.notes import Filing
 from newscomm_shared.shapes import ShapeError
 from newscomm_shared.structure import Chapter, Span
 from newscomm_shared.usage import Listening
@@ -93,6 +94,7 @@ class Toc(Document):
     pronunciations: dict[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()  # The latest of this box's voice notes that the server holds.
     note_lists: tuple[str, ...] = ()
+    filing: Filing = field(default_factory=Filing)
     prompts: dict[str, MediaFile] = field(default_factory=dict)
     # What the server knows of these entries, and the highest counter it has seen from this box:
     # a reflashed or restored card goes on from both.

@@ -76,6 +76,7 @@ def _adopt_note(library: Library, path: Path, box: str) -> None:
         with soundfile.SoundFile(path) as file:
             place = json.loads(file.comment)
         entry_id, position_s = str(place["recording"]), float(place["position_s"])
+        list_id = str(place.get("list_id", ""))
     except soundfile.SoundFileError, ValueError, LookupError, TypeError:
-        entry_id, position_s = "", 0.0
-    notes.add_note(library, path.stem, box, entry_id, position_s)
+        entry_id, position_s, list_id = "", 0.0, ""
+    notes.add_note(library, path.stem, box, entry_id, position_s, list_id)

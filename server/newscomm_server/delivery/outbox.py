@@ -8,6 +8,7 @@ from pathlib import Path
 from newscomm_server.delivery import mending
 from newscomm_server.delivery.announce import announcement, pronunciations
 from newscomm_server.delivery.dismissal import fate_of
+from newscomm_server.delivery.notes import with_lists
 from newscomm_server.delivery.plan import Pick, plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
@@ -96,7 +97,7 @@ def _toc(library: Library, box: Box) -> Toc:
             for entry_id in sorted(set(box.holding) - set(ids))
         }
         staying = [entry_id for entry_id, fate in fates.items() if fate == "stays"]  # The box must see why.
-        return Toc(
+        toc = Toc(
             library=library.id,
             generation=box.generation,
             entries=entries,
@@ -110,6 +111,7 @@ def _toc(library: Library, box: Box) -> Toc:
             usage=history.listenings(library, box.name, ids + staying),
             counter=history.highest_counter(library, box.name),
         )
+        return with_lists(library, box.name, toc)
 
 
 def _recalling(library: Library, box: Box, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
