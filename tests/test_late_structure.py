@@ -222,7 +222,7 @@ def test_a_bulletin_that_the_toc_no_longer_lists_plays_on_with_the_structure_tha
         assert [entry.id for entry in house.family.toc().entries] == ["one"]
         assert (drive("wait:1")["title"], drive.box.state.take) == ("noon", take)
         assert drive("next coarse-forward")["position_s"] == 20
-        assert drive("previous coarse-forward")["position_s"] == 10
+        assert drive("next-part coarse-forward")["position_s"] == 10
         assert drive.box.state.history.damaged == ()
 
 

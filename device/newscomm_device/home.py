@@ -30,10 +30,6 @@ class Home:
         """Return the words that start another of this box's commands, as a process of its own."""
         return [sys.executable, "-m", "newscomm_shared", "device", name, "--home", str(self.root)]
 
-    def note_files(self) -> list[Path]:
-        """Oldest first."""
-        return sorted(self.notes.glob("[0-9]" * 8 + "*.flac"))
-
     @contextmanager
     def player_running(self) -> Iterator[None]:
         """Held by the player while it runs. It keeps out a second player, and protects what is playing."""

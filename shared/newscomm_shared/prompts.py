@@ -78,6 +78,7 @@ _DOUBTS = {
 PROMPTS = {
     "nothing-new": "Nothing new.",
     "nothing-else": "Nothing else.",
+    "hold-for-parts": "No other programme. Hold the key for another part.",
     "kept": "Kept.",
     "dropped": "Dropped.",
     "restored": "Not dropped.",

@@ -49,7 +49,7 @@ def place(home, keys, *options):
     ],
 )
 def test_only_what_was_heard_or_jumped_out_of_is_skipped(home, in_the_first, position_s):
-    assert place(home, f"{in_the_first} next wait:7") == ("Two", position_s)
+    assert place(home, f"{in_the_first} next-part wait:7") == ("Two", position_s)
 
 
 def test_hearing_a_recording_again_skips_nothing_of_it(home):
@@ -57,7 +57,7 @@ def test_hearing_a_recording_again_skips_nothing_of_it(home):
 
 
 def test_a_cue_tells_of_the_skip_and_the_sound_goes_on_from_its_end(home, tmp_path):
-    simulate(home, "wait:11 next play")
+    simulate(home, "wait:11 next-part play")
     lines = simulate(home, "wait:7", "--record", tmp_path / "out.wav")
     sound, rate = soundfile.read(tmp_path / "out.wav")
 
@@ -72,17 +72,17 @@ def test_a_cue_tells_of_the_skip_and_the_sound_goes_on_from_its_end(home, tmp_pa
 
 @pytest.mark.parametrize("back", ["wait:1 fine-back", "wait:6 coarse-back coarse-back coarse-back"])
 def test_back_undoes_a_skip_for_good(home, back):
-    assert place(home, f"wait:11 next wait:6 {back} play play wait:2") == ("Two", 8)
+    assert place(home, f"wait:11 next-part wait:6 {back} play play wait:2") == ("Two", 8)
 
 
 def test_a_skip_to_the_end_can_be_undone_too(home):
     shelve(home, episode(home, "One", 3, 10), episode(home, "Two", 13, 20, 20.5), recording(home, "Three"))
-    lines = simulate(home, "wait:11 next wait:14 fine-back wait:2")
+    lines = simulate(home, "wait:11 next-part wait:14 fine-back wait:2")
     assert [(line["title"], round(line["position_s"])) for line in lines[2::2]] == [("Three", 1), ("Two", 15)]
 
 
 def test_most_of_a_recording_is_skipped_only_if_the_box_chose_it(tmp_path):
-    for name, keys, position_s in [("box", "wait:23", 18), ("listener", "wait:19 next wait:3", 3)]:
+    for name, keys, position_s in [("box", "wait:23", 18), ("listener", "wait:19 next-part wait:3", 3)]:
         home = make_box(tmp_path / name)
         shelve(home, episode(home, "One", 2, 17), episode(home, "Two", 2, 17, 20.5))
         assert place(home, keys) == ("Two", position_s)
@@ -90,20 +90,20 @@ def test_most_of_a_recording_is_skipped_only_if_the_box_chose_it(tmp_path):
 
 def test_switched_off_it_plays_and_its_ends_are_still_jump_points(home):
     shelve(home, *pair(home, skip_repeats=False))
-    assert place(home, "wait:11 next wait:10.2 coarse-forward") == ("Two", 13)
+    assert place(home, "wait:11 next-part wait:10.2 coarse-forward") == ("Two", 13)
 
 
 def test_a_damaged_file_only_means_that_the_repeat_plays(home):
     _, two = pair(home)
     (home.media / two.files["repeats"].name).write_text("{")
-    assert place(home, "wait:11 next wait:7") == ("Two", 7)
+    assert place(home, "wait:11 next-part wait:7") == ("Two", 7)
 
 
 @pytest.mark.parametrize(("arrives_s", "position_s"), [(2, 16), (8, 9)])
 def test_a_late_file_never_interrupts(home, arrives_s, position_s):
     shelve(home, pair(home)[0], recording(home, "Two", duration_s=20.5))
     with on_the_bench(home) as bench:
-        list(perform(bench, parse(f"wait:11 next wait:{arrives_s}")))
+        list(perform(bench, parse(f"wait:11 next-part wait:{arrives_s}")))
         playing = bench.box.renderer.wanted
         shelve(home, *pair(home))
         list(perform(bench, parse("wait:0.5")))

@@ -68,14 +68,14 @@ def test_back_never_sticks_and_forward_past_the_end_finishes(home):
 
 
 def test_each_recording_keeps_its_place_across_a_restart(home):
-    simulate(home, "wait:7 next wait:5")
+    simulate(home, "wait:7 next-part wait:5")
     assert places(device(home, "list", "--json")) == [("One", 7), ("Two", 5), ("Three", 0)]
     # Each resumes at the start of its sentence.
-    assert places(simulate(home, "wait:0 previous restart")) == [("Two", 3), ("One", 6), ("One", 0)]
+    assert places(simulate(home, "wait:0 previous-part restart")) == [("Two", 3), ("One", 6), ("One", 0)]
 
 
 def test_a_dropped_recording_is_passed_over_until_it_is_kept(home):
-    lines = simulate(home, "drop next next previous keep")
+    lines = simulate(home, "drop next-part previous-part previous-part keep")
     assert [line["title"] for line in lines] == ["Two", "Three", "Two", "One", "One"]
     assert lines[-1]["lcd"] == ["Radio: One     *", "Kept            "]
     assert (usage(home)["One"].verdict, usage(home)["One"].kept) == ("none", True)
@@ -122,7 +122,7 @@ def test_a_reflashed_card_gets_its_places_back(home):
 
 def test_fresh_listening_on_a_restored_card_wins_and_the_rest_is_learnt(home):
     entries = load_shelf(home).entries
-    simulate(home, "next wait:1 previous")
+    simulate(home, "next-part wait:1 previous-part")
     shelve(home, *entries, usage=usage(home), counter=usage(home)["Two"].counter)
     simulate(home, "wait:3")
     server = {"One": Listening(counter=800, position_s=15), "Two": Listening(counter=900, position_s=12)}

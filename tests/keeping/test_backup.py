@@ -49,7 +49,8 @@ def test_a_box_keeps_the_last_copies_and_still_reports_to_a_restored_server(fami
         family.drop(f"books/Emma/Part {budget_mb}.wav", 1)
         family.admin("source", "Emma", "--speed", budget_mb / 10)
     assert {"Noon", "Unheard"} <= set(family.exchange())
-    family.drive("next keep")
+    assert any(family.drive("next")["source"] == "Emma" for _ in family.shelf())
+    family.drive("keep")
     family.exchange()
     assert "because it was kept" in family.admin("why", "Emma")
 
@@ -261,7 +262,8 @@ def test_a_replaced_bulletin_leaves_though_its_source_has_a_new_name_and_id(fami
     family.scan()
     assert "leaves car" in family.admin("why", "Six")
     if is_marked:
-        family.drive(next(f"{'next ' * n}mark" for n, one in enumerate(family.shelf()) if one == "Six"))
+        assert any(family.drive("next")["title"] == "Six" for _ in family.shelf())
+        family.drive("mark")
         family.sync()
     assert ("Six" in family.exchange()) == is_marked
 

@@ -26,7 +26,21 @@ from tests.keeping.model import BOXES, FRAGMENT_S, WHOLE_S, Model, Sound
 TINY = "library_gb = 0.000001\n"
 SLACK_S = 0.3
 SENTENCE_S = 15  # Coming back to a recording may go back this far.
-GESTURES = ("hear", "part", "most", "keep", "mark", "drop", "next", "previous", "jump", "unjump", "undrop")
+GESTURES = (
+    "hear",
+    "part",
+    "most",
+    "keep",
+    "mark",
+    "drop",
+    "next",
+    "previous",
+    "next-part",
+    "previous-part",
+    "jump",
+    "unjump",
+    "undrop",
+)
 
 boxes, kinds = st.sampled_from(BOXES), st.sampled_from(["books", "podcasts", "radio"])
 picks = st.integers(0, 11)  # Which of whatever there is by then.
@@ -463,9 +477,18 @@ class Drive:
                 ), f"{seed} was passed over"
 
     def look_for(self, seed):
-        for _ in self.seeds if seed in self.seeds else ():
-            if not (self.driver.sound and self.driver.sound.seed == seed):
-                self.make("previous")
+        """Go back through the programmes to its own, and then through that one's parts."""
+        state = self.driver.state
+        wanted = next(
+            (entry for entry, one in zip(state.entries, self.seeds, strict=True) if one == seed), None
+        )
+        for key in ("previous", "next-part", "previous-part") if wanted else ():
+            for _ in self.seeds:
+                current = self.driver.state.current
+                if not current or (
+                    current.programme != wanted.programme if key == "previous" else current != wanted
+                ):
+                    self.make(key)
 
     def finish(self, sound):
         ((verdict, _),) = (use := self.use(sound)).standings
@@ -475,9 +498,11 @@ class Drive:
         driver, sound = self.driver, self.driver.sound
         if not driver.is_playing and not (sound and gesture in ("keep", "mark")):
             gesture = "previous"
+        elif gesture == "jump" and driver.state.current.book:
+            gesture = "part"  # Jumps do not finish a book, which test_choosing.py holds.
         left_s = sound.length_s - driver.place_s if sound else 0
         match gesture:
-            case "next" | "previous":
+            case "next" | "previous" | "next-part" | "previous-part":
                 driver.press(gesture)
                 self.arrive()
             case "part" | "most":
@@ -513,8 +538,10 @@ class Drive:
             case "unjump" | "undrop":
                 from_s = driver.place_s
                 driver.press("coarse-forward" if gesture == "unjump" else "drop")
-                if driver.sound != sound:
+                if driver.sound != sound and driver.is_playing:
+                    ((_, place_s),) = (visited := self.use(driver.sound)).standings
                     self.arrive()
+                    visited.change(place_s=place_s)  # The undo puts that back too.
                 driver.press("coarse-back" if gesture == "unjump" else "drop")
                 assert driver.sound == sound and from_s - SENTENCE_S <= driver.place_s <= from_s
                 self.use(sound).change(place_s=driver.place_s)

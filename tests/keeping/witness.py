@@ -86,6 +86,10 @@ class Driver:
         self._performance = script.perform(bench, self._steps)
         self.press("wait:0")
 
+    @property
+    def state(self):
+        return self._bench.box.state
+
     def press(self, keys):
         for step in script.parse(keys):
             self._steps.append(step)

@@ -37,6 +37,8 @@ def _round(state: State, programmes: list[str], *, even_dropped: bool = False) -
     for programme in programmes:
         if entry := way_into(state, programme, even_dropped=even_dropped):
             return passing_through(state, entry)
+    if state.current and (state.current.chapters or any(parts_around(state, state.current))):
+        return state.refusing("hold-for-parts", "Hold for a part")
     return state.refusing("nothing-else", "Nothing else")
 
 
@@ -76,9 +78,9 @@ def next_part(state: State, chapters: Sequence[Chapter]) -> State:
     index = chapter_index(chapters, state.position_s + NEAR_S) + 1
     if index < len(chapters):
         return _to_chapter(state, chapters, index)
-    for entry in parts_around(state, state.current)[1]:
-        if entry.id not in state.damaged and state.history.of(entry.id).verdict != "dropped":
-            return _to_part(state, entry)
+    later = [entry for entry in parts_around(state, state.current)[1] if entry.id not in state.damaged]
+    if later:  # What was dropped is passed over, unless there is no other way to reach it.
+        return _to_part(state, min(later, key=lambda one: state.history.of(one.id).verdict == "dropped"))
     return state.refusing("last-part", "No later part")
 
 

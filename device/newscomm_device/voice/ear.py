@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newscomm_device.home import Home
+from newscomm_device.player.held_note import HeldNote
 from newscomm_device.player.meanings import Intent, Meaning
 from newscomm_device.player.messages import Listen, Understood
 from newscomm_device.store.notes import notes_on_box, save_note
@@ -46,7 +47,8 @@ class Ear:
         return thread
 
     def _run(self, request: Listen, microphone: Microphone, is_wanted: Callable[[], bool]) -> None:
-        meaning, notes = None, ()
+        meaning = None
+        notes: tuple[HeldNote, ...] = ()
         try:
             with self._turn:
                 if request.step != "note":  # The tone sounds only when the box is ready to hear.
