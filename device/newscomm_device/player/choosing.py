@@ -100,8 +100,10 @@ def previous_part(state: State, chapters: Sequence[Chapter]) -> State:
 
 
 def _to_part(state: State, entry: Entry) -> State:
-    """A file that was only leafed through keeps its place."""
-    return passing_through(state if state.way.left_s is None else state.at(state.way.left_s), entry)
+    """A file whose chapters were only stepped through keeps its place."""
+    if state.current and state.current.chapters and state.way.left_s is not None:
+        state = state.at(state.way.left_s)
+    return passing_through(state, entry)
 
 
 def _to_chapter(state: State, chapters: Sequence[Chapter], index: int) -> State:
