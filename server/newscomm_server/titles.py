@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from newscomm_shared.terminal import harmless
@@ -10,6 +13,11 @@ LONGEST = 200
 _DOWNLOADER_TAGS = re.compile(
     r"\s*\[[\w-]{11}\]$"  # yt-dlp's video id
     r"|[_ ][bmpw]\d[0-9a-z]{6,13}[_ ](original|editorial|podcast|technical|default|other|shortened)\d?$"
+)
+NEWS_WORDS = re.compile(r"\b(news(cast)?|bulletin|headlines|hourly|nachrichten|noticias)\b", re.IGNORECASE)
+_DATES = (
+    re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)([-._ ]?)(?P<month>\d\d)\2(?P<day>\d\d)"),
+    re.compile(r"(?<!\d)(?P<day>\d\d)([. ])(?P<month>\d\d)\2(?P<year>(?:19|20)\d\d)(?!\d)"),
 )
 _PLACEHOLDER = re.compile(r"untitled|unknown( title)?|no title|audio ?track", re.IGNORECASE)
 
@@ -27,6 +35,15 @@ def episode_number(title: str) -> int | None:
     named = re.search(r"(?i)(?:#|\b(?:episode|ep|chapter|part|no|track)\.? ?|\bs\d+e)(\d{1,4})\b", title)
     found = named or re.search(r"^(\d{1,4})\b(?![-/:.]\d)", title) or re.search(r"(?<=\s)(\d{1,3})$", title)
     return int(found[1]) if found else None
+
+
+@lru_cache(maxsize=20_000)
+def date_in(title: str) -> float | None:
+    """Return noon of the date in a title, as Unix time. 03/04/2027 could be either of two, so it is none."""
+    for found in filter(None, (pattern.search(title) for pattern in _DATES)):
+        with suppress(ValueError):
+            return datetime(int(found["year"]), int(found["month"]), int(found["day"]), 12).timestamp()
+    return None
 
 
 def name_to_words(name: str) -> str:

@@ -8,6 +8,7 @@ import soundfile
 from newscomm_server.audio import synthesis
 from newscomm_server.delivery.announce import announcement
 from newscomm_server.library import speech
+from newscomm_server.library.jobs import Job, Stage
 from newscomm_server.stages import speak
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.prompts import PROMPTS
@@ -39,6 +40,9 @@ def test_a_box_gets_spoken_titles_and_prompts_and_its_sources_speed(server):
     toc = server.toc()
     (entry,) = toc.entries
     assert (entry.speed, entry.shorten_pauses) == (1.5, True)
+    names = [server.home.media / entry.files[role].name for role in ("programme", "part")]
+    assert sum(soundfile.info(path).duration for path in names) <= 3.6
+    assert all(0.05 < soundfile.read(path)[0].std() < 0.25 for path in names)
     assert toc.prompts.keys() == PROMPTS.keys()
     for file in (entry.files["title"], *toc.prompts.values()):
         samples, rate = soundfile.read(server.home.boxes / "car/outbox/media" / file.name)
@@ -46,13 +50,17 @@ def test_a_box_gets_spoken_titles_and_prompts_and_its_sources_speed(server):
         assert 0.05 < samples.std() < 0.25
 
 
-def spoken_lengths_s(server, tmp_path, texts):
+def spoken_lengths_s(server, tmp_path, texts, within_s=0):
     server.home.settings_file.write_text("settle_s = 0")
     vars(server.home).pop("settings", None)
     for text in texts:
-        speech.spoken(server.library, text)
-    speak.work(SimpleNamespace(library=server.library, scratch=tmp_path, report=lambda share: None))
-    files = [speech.spoken(server.library, text) for text in texts]
+        speech.spoken(server.library, text, within_s)
+    speak.work(
+        SimpleNamespace(
+            library=server.library, job=Job(0, Stage.SPEAK, ""), scratch=tmp_path, report=lambda share: None
+        )
+    )
+    files = [speech.spoken(server.library, text, within_s) for text in texts]
     return [soundfile.info(server.home.media / file.name).duration for file in files]
 
 
@@ -63,6 +71,19 @@ def test_no_text_holds_up_the_others_or_takes_their_sound(server, tmp_path):
     lengths_s = spoken_lengths_s(server, tmp_path, texts)
     assert min(lengths_s) > 0.4
     assert [text for text, length_s in zip(texts, lengths_s, strict=True) if length_s > 3] == [long]
+
+
+def test_a_name_is_said_within_its_limit_however_long_it_is(server, tmp_path):
+    texts = [
+        "Emma",
+        "1234567 7654321 999",
+        "WWW" * 60,
+        "日本語のニュース",
+        "Large scale image processing on the fly",
+    ]
+    lengths_s = spoken_lengths_s(server, tmp_path, texts, within_s=1.6)
+    assert all(0.2 < length_s <= 1.6 for length_s in lengths_s)
+    assert lengths_s[0] < 0.7
 
 
 def test_a_text_leaves_nothing_for_the_next_to_say():
@@ -78,4 +99,4 @@ def test_a_fault_of_the_machine_is_not_blamed_on_a_text(server, tmp_path, monkey
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(NewsCommError, match=r"broken|No space"):
         spoken_lengths_s(server, tmp_path, ["A good title."])
-    assert speech.unspoken(server.library, server.home.settings.voice, 9) == ["A good title."]
+    assert speech.unspoken(server.library, server.home.settings.voice, 9) == [("A good title.", 0)]

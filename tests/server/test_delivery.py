@@ -36,13 +36,17 @@ def later(monkeypatch):
     return lambda days: monkeypatch.setattr(time, "time", lambda: now() + days * 86400)
 
 
-def test_news_comes_first_then_favourites_then_what_gets_finished(server):
+def test_news_comes_first_then_favourites_then_the_rest_by_name_whatever_is_heard(server):
     ids = {name: series(server, "podcast", name, 2) for name in "abcd"}
     series(server, "news", "n", 2)
     set_box(server.library, "car", favourites=[ids["d"]])
+    server.scan()
+    programmes = server.toc().programmes
     server.hear("a1", verdict="dropped", position_s=60)
     server.hear("c1", verdict="heard")
-    assert held(server) == "n2 d1 d2 c2 b1 b2 a2"
+    assert held(server) == "n2 d1 d2 a2 b1 b2 c2"
+    toc = server.toc()
+    assert toc.programmes == programmes == tuple(dict.fromkeys(entry.source_id for entry in toc.entries))
 
 
 def test_a_box_gets_enough_for_a_week_and_no_more(server):

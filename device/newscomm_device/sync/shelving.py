@@ -57,17 +57,36 @@ def last_copies(shelf: Shelf, toc: Toc, history: History) -> set[str]:
         one = history.of(entry.id)
         if one.verdict != "dropped" and (one.kept or one.bookmarks_s):
             return True
-        return one.verdict == "none" and not any(_replaces(other, entry) for other in toc.entries)
+        return one.verdict == "none" and not any(_replaces(other, entry, toc) for other in toc.entries)
 
     return {entry.id for entry in shelf.entries if entry.id not in toc.dismissed and is_wanted(entry)}
 
 
-def _replaces(new: Entry, old: Entry) -> bool:
-    return new.is_news and old.is_news and _is_same_source(new, old) and new.published >= old.published
+def _replaces(new: Entry, old: Entry, toc: Toc) -> bool:
+    return new.is_news and old.is_news and _is_same_source(new, old, toc) and new.published >= old.published
 
 
-def _is_same_source(one: Entry, other: Entry) -> bool:
-    return one.source == other.source or one.source_id == other.source_id != ""
+def _is_same_source(one: Entry, other: Entry, toc: Toc) -> bool:
+    """A name decides only if an id cannot: an older server sends none, and a restored one has new ones."""
+    if one.source_id == other.source_id != "":
+        return True
+    if one.source != other.source:
+        return False
+    known = {*toc.programmes, *(entry.source_id for entry in toc.entries)} - {""}
+    return not {one.source_id, other.source_id} <= known
+
+
+def _filed_like(was: Entry, entry: Entry) -> Entry:
+    """Old audio that stays still follows its source."""
+    return replace(
+        was,
+        source=entry.source,
+        source_id=entry.source_id,
+        kind=entry.kind,
+        book=entry.book,
+        newest_first=entry.newest_first,
+        speed=entry.speed,
+    )
 
 
 def as_meant_for(card: str, shelf: Shelf, toc: Toc) -> Toc:
@@ -103,7 +122,7 @@ def minding_fragments(shelf: Shelf, toc: Toc, held: Set[str], unseen: Mapping[st
         if is_summary(entry.id) or not (is_early or is_shorter) or (was and not toc.allows(was)):
             entries.append(entry)
         elif was:
-            entries.append(replace(was, source=entry.source, kind=entry.kind, speed=entry.speed))
+            entries.append(_filed_like(was, entry))
     return replace(toc, entries=tuple(entries))
 
 
@@ -118,7 +137,7 @@ def minding_summaries(shelf: Shelf, toc: Toc, held: Set[str], unseen: Mapping[st
         one = unseen.get(entry.id) or toc.usage.get(entry.id, UNTOUCHED)
         if toc.allows(entry) and not (one.position_s and one.verdict == "none"):
             return entry
-        return replace(was, source=entry.source, kind=entry.kind, speed=entry.speed)
+        return _filed_like(was, entry)
 
     return replace(toc, entries=tuple(map(chosen, toc.entries)))
 
@@ -132,14 +151,14 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) ->
     places = {entry_id: place for place, entry_id in enumerate(old)}
     entries: dict[str, Entry] = {}
     for entry in toc.entries:
-        entries |= {one.id: one for one in unlisted if _comes_before(one, entry, places)}
+        entries |= {one.id: one for one in unlisted if _comes_before(one, entry, places, toc)}
         was = old.get(entry.id)
         if is_whole(entry, held) and (obey or not was or was.checked != bleep_list == entry.checked):
             entries[entry.id] = entry
         elif was:
             entries[entry.id] = was
         elif entry.is_news:
-            entries |= {one.id: one for one in old.values() if _is_same_source(one, entry)} | entries
+            entries |= {one.id: one for one in old.values() if _is_same_source(one, entry, toc)} | entries
     entries |= {one.id: one for one in unlisted}
     ruler = toc if obey else shelf
     prompts = {
@@ -161,13 +180,13 @@ def _bleep_list(shelf: Shelf, toc: Toc) -> str:
     return shelf.bleep_list or toc.bleep_list
 
 
-def _comes_before(ours: Entry, theirs: Entry, places: Mapping[str, int]) -> bool:
+def _comes_before(ours: Entry, theirs: Entry, places: Mapping[str, int], toc: Toc) -> bool:
     """A part keeps its place in its series. A restored server's latest bulletin may be older than ours."""
     if ours.is_news:
-        return _replaces(ours, theirs) and not _replaces(theirs, ours)
-    return (
-        _is_same_source(ours, theirs) and not theirs.is_news and places[ours.id] < places.get(theirs.id, -1)
-    )
+        return _replaces(ours, theirs, toc) and not _replaces(theirs, ours, toc)
+    if theirs.is_news or not _is_same_source(ours, theirs, toc):
+        return False
+    return places[ours.id] < places.get(theirs.id, -1)
 
 
 def departed(before: Shelf, after: Shelf, unseen: Mapping[str, Listening]) -> tuple[Entry, ...]:

@@ -17,6 +17,7 @@ from newscomm_shared.toc import AUDIO_RATE
 
 _VOICES, _REVISION = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
 _START_S, _LETTER_S = 120, 0.1  # Far more than Piper needs.
+_SILENT, _MARGIN = 0.02, AUDIO_RATE // 50  # A share of the peak; samples that spare a soft consonant.
 
 
 def voice_model(voice: str) -> Path:
@@ -43,6 +44,12 @@ def speak(voice: str, texts: Sequence[str], *, steady: bool = False) -> list[Flo
     if len(sounds) != len(texts) or not all(map(len, sounds)):
         raise EngineError("Piper found nothing to say")
     return sounds
+
+
+def trimmed(samples: Floats) -> Floats:
+    """Return speech without the silence at its ends."""
+    loud = np.flatnonzero(np.abs(samples) >= np.abs(samples).max() * _SILENT)
+    return samples[max(loud[0] - _MARGIN, 0) : loud[-1] + _MARGIN]
 
 
 def _samples(path: Path) -> Floats:

@@ -7,7 +7,9 @@ from newscomm_server.commands.connect import open_library
 from newscomm_server.library import removal
 from newscomm_server.library.boxes import box_names, favourites_of, find_box
 from newscomm_server.library.database import Library
+from newscomm_server.library.rhythm import plays_newest_first
 from newscomm_server.library.sources import (
+    FirstRule,
     RepeatRule,
     Source,
     SummaryRule,
@@ -39,6 +41,7 @@ def add_to(commands: Subcommands) -> None:
     parser.add_argument("--shorten-pauses", action=argparse.BooleanOptionalAction, help="trim long silences")
     parser.add_argument("--summaries", choices=get_args(SummaryRule), help="when a summary goes instead")
     parser.add_argument("--repeats", choices=get_args(RepeatRule), help="auto skips them, except in a book")
+    parser.add_argument("--first", choices=get_args(FirstRule), help="auto plays the newest of daily news")
 
     parser = add_command(commands, "send", send, side="server")
     parser.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
@@ -61,7 +64,9 @@ def box(args: argparse.Namespace) -> None:
     """show what a box should hold, and change its favourites, budget, bleeps and interests"""
     from newscomm_server.delivery import preferences
     from newscomm_server.delivery.dispatcher import deliver
+    from newscomm_server.delivery.held_back import held_back
     from newscomm_server.delivery.plan import plan
+    from newscomm_server.delivery.status import is_running
 
     with open_library(args) as library:
         name = find_box(library, args.name).name
@@ -74,6 +79,8 @@ def box(args: argparse.Namespace) -> None:
         deliver(library, name)
         chosen = plan(library, saved := find_box(library, name))
         liked = ", ".join(one.name for one in favourites_of(library, name)) or "none"
+        if (held := held_back(library, saved)) and not is_running(library):
+            held += " The checking starts with `newscomm server run` or `scan`."
     print(
         f"{name}: {chosen.size / 1e6:.0f} of {saved.budget_mb} MB, {saved.hours_ahead:g} hours ahead",
         end="",
@@ -84,30 +91,39 @@ def box(args: argparse.Namespace) -> None:
         print(f"Bleeps {len(chosen.word_lists.bleeps)} words. Interests: {interests}")
     for pick in chosen.picks.values():
         title = f"{pick.source.name}: {pick.recording.title}{' (summary)' * pick.summary}"
+        title += " (held back)" * (pick.recording.id in saved.unchecked)
         print(f"{clock(pick.duration_s):>9}  {title}")
+    if held:
+        print(held)
 
 
 def sources(args: argparse.Namespace) -> None:
     """list the sources and their settings"""
     with open_library(args) as library:
-        print("\n".join(map(_settings_of, all_sources(library))) or "There are no sources yet.")
+        print(
+            "\n".join(_settings_of(library, one) for one in all_sources(library))
+            or "There are no sources yet."
+        )
 
 
-def _settings_of(source: Source) -> str:
+def _settings_of(library: Library, source: Source) -> str:
+    order = ", oldest first" * (source.kind == "podcast" and source.first == "oldest")
+    if plays_newest_first(library, source):
+        order = ", newest first" + " (a guess)" * (source.first == "auto")
     cuts = ", short pauses" * source.shorten_pauses + ", skips repeats" * source.skips_repeats
-    return f"{source.name}: {source.kind}, {source.speed:g}x{cuts}, summaries {source.summaries}"
+    return f"{source.name}: {source.kind}{order}, {source.speed:g}x{cuts}, summaries {source.summaries}"
 
 
 def source(args: argparse.Namespace) -> None:
-    """show or change a source's kind, speed, or rules for summaries and repeats"""
+    """show or change a source's kind, speed, order, or rules for summaries and repeats"""
     with open_library(args) as library:
         changes = {
             option: getattr(args, option)
-            for option in ("kind", "speed", "shorten_pauses", "summaries", "repeats")
+            for option in ("kind", "speed", "shorten_pauses", "summaries", "repeats", "first")
         }
         set_source(library, find_source(library, args.name).id, **changes)
         _lay_out_all(library)
-        print(_settings_of(find_source(library, args.name)))
+        print(_settings_of(library, find_source(library, args.name)))
 
 
 def send(args: argparse.Namespace) -> None:

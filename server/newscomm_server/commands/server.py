@@ -101,6 +101,8 @@ def status(args: argparse.Namespace) -> None:
         print(f"Box {box.name}: {synced}; {plan}")
         card = f", {box.free_bytes / 1e6:.0f} MB free on the card" if box.free_bytes is not None else ""
         print(f"  {box.planned_bytes / 1e6:.0f} of {box.budget_mb} MB{card}")
+        if box.held_back:
+            print(f"  {box.held_back}")
         if box.problem:
             print(f"  Problem: {plain_text(box.problem)}")
     for source, cause in now.quiet:

@@ -23,14 +23,17 @@ def announcement(source: str, title: str, kind: str, published: datetime, *, sum
         title = title[:LONGEST_TITLE].rpartition(" ")[0] or title[:LONGEST_TITLE]
     parts = [title] if re.match(rf"{re.escape(source)}\b", title, re.IGNORECASE) else [source, title]
     parts = [part for part in parts if has_words(part)] or [UNTITLED]
-    suffix = "th" if 4 <= published.day <= 20 else {1: "st", 2: "nd", 3: "rd"}.get(published.day % 10, "th")
-    day = f"{WEEKDAYS.split()[published.weekday()]} the {published.day}{suffix}"
+    day = f"{WEEKDAYS.split()[published.weekday()]} the {ordinal(published.day)}"
     if kind == "news":
         minute = f":{published.minute:02}" if published.minute else ""
         parts.append(f"{day}, {published.hour % 12 or 12}{minute} {'AM' if published.hour < 12 else 'PM'}")
     elif kind == "podcast":
         parts.append(f"{day} of {MONTHS.split()[published.month - 1]}")
     return " ".join(f"{part.rstrip('.')}." for part in ["Summary"] * summary + parts)
+
+
+def ordinal(day: int) -> str:
+    return f"{day}{'th' if 4 <= day <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
 
 
 def has_words(text: str) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from newscomm_server.delivery import inbox, retention
-from newscomm_server.delivery.outbox import lay_out
+from newscomm_server.delivery.outbox import lay_out, today
 from newscomm_server.faults import Attempts
 from newscomm_server.library import removal
 from newscomm_server.library.boxes import box_names, set_problem
@@ -29,6 +29,7 @@ class Dispatcher:
         self._revisions: dict[str, int] = {}
         self._tended = self._measured = -1  # Revisions.
         self._tidied = self._swept = 0.0
+        self._day = today()
 
     @property
     def is_up_to_date(self) -> bool:
@@ -37,6 +38,8 @@ class Dispatcher:
     def tend(self) -> None:
         """Cheap when nothing has changed. One box's trouble never holds up another."""
         self._tended = self._library.revision
+        if (day := today()) != self._day:  # A box knows the date only from its TOC.
+            self._day, self._revisions = day, {}
         for box in box_names(self._library):
             step = f"lay out the outbox of {box}"
             before = self.attempts.causes.get(step)

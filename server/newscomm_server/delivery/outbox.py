@@ -1,28 +1,32 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
 import os
+import time
 from dataclasses import replace
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 
 from newscomm_server.delivery import mending
-from newscomm_server.delivery.announce import announcement, pronunciations
+from newscomm_server.delivery.announce import pronunciations
 from newscomm_server.delivery.dismissal import fate_of
-from newscomm_server.delivery.plan import Pick, plan
+from newscomm_server.delivery.entries import entries_of
+from newscomm_server.delivery.plan import plan
 from newscomm_server.delivery.recovery import bring_back
-from newscomm_server.delivery.word_lists import WordLists
 from newscomm_server.library import boxes, history, media, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import sealed_inode
 from newscomm_server.library.repeats import heard_elsewhere
 from newscomm_server.library.speech import spoken
-from newscomm_server.titles import episode_number
-from newscomm_shared import annotations
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import flush, sole_use
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.toc import MEDIA, NEWS, OUTBOX, TOC_FILE, Entry, MediaFile, Toc
+from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Entry, MediaFile, Toc
+
+
+def today() -> int:
+    """Return the days since 1970, counted from this machine's midnight."""
+    return (date.fromtimestamp(time.time()) - date(1970, 1, 1)).days
 
 
 def published_toc(library: Library, box: str) -> Toc | None:
@@ -86,10 +90,11 @@ def _toc(library: Library, box: Box) -> Toc:
         for pick in picks:
             if pick.recording.removed:
                 bring_back(library, pick.recording.id)
-        entries = tuple(_entry(library, pick, chosen.word_lists) for pick in picks if pick.files)
+        entries = tuple(entries_of(library, chosen))
         entries = _recalling(library, box, entries)
         unchecked = {entry.id for entry in entries if entry.checked != bleep_list}
-        boxes.save_outbox(library, box.name, entries, chosen.reasons(unchecked))
+        in_turn = [one for one in chosen.turns if chosen.picks[one].entry_id in unchecked]
+        boxes.save_outbox(library, box.name, entries, chosen.reasons(unchecked), in_turn)
         ids = [entry.id for entry in entries]
         fates = {
             entry_id: fate_of(library, box.name, entry_id, entries, chosen.under_repair)
@@ -100,6 +105,8 @@ def _toc(library: Library, box: Box) -> Toc:
             library=library.id,
             generation=box.generation,
             entries=entries,
+            programmes=tuple(source.token for source in chosen.programmes),
+            day=today(),
             dismissed=tuple(entry_id for entry_id, fate in fates.items() if fate == "dismissed"),
             card=box.card or "",
             contested=box.contested,
@@ -118,29 +125,3 @@ def _recalling(library: Library, box: Box, entries: tuple[Entry, ...]) -> tuple[
         return tuple(replace(entry, skip_repeats=False) for entry in entries)
     heard = heard_elsewhere(library, box.name, [entry.id for entry in entries])
     return tuple(replace(one, heard_elsewhere=heard[one.id]) if one.skip_repeats else one for one in entries)
-
-
-def _entry(library: Library, pick: Pick, lists: WordLists) -> Entry:
-    source, recording = pick.source, pick.recording
-    name, title = lists.masked(source.name), lists.masked(recording.title)
-    published = datetime.fromtimestamp(recording.published)
-    words = announcement(name, title, source.kind, published, summary=pick.summary)
-    annotated = lists.annotations(library, recording.id, pick.files["audio"], news=pick.latest)
-    extras = {"title": spoken(library, words), annotations.ROLE: annotated}
-    return Entry(
-        id=pick.entry_id,
-        source=name,
-        source_id=source.token,
-        published=round(recording.published),
-        # An older bulletin that was asked for must not be passed over as stale.
-        kind=NEWS if pick.latest else "series",
-        title=f"Summary: {title}" if pick.summary else title,
-        duration_s=pick.duration_s,
-        files=pick.files | {role: file for role, file in extras.items() if file},
-        speed=source.speed,
-        shorten_pauses=source.shorten_pauses,
-        episode=episode_number(recording.title),
-        topics=lists.topics(library, annotated),
-        skip_repeats=source.skips_repeats,
-        checked=lists.bleep_list if annotated else "",
-    )

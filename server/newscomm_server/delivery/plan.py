@@ -3,18 +3,19 @@
 import heapq
 import time
 from collections import deque
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from newscomm_server.delivery.word_lists import WordLists
+from newscomm_server.delivery.word_lists import Turn, WordLists
 from newscomm_server.library import jobs
 from newscomm_server.library.boxes import Box, favourites_of
-from newscomm_server.library.candidates import Candidate, candidates, ranked_sources
+from newscomm_server.library.candidates import Candidate, candidates, programmes, ranked_sources
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Stage
 from newscomm_server.library.media import entry_files, under_repair
 from newscomm_server.library.recordings import Recording
+from newscomm_server.library.rhythm import NEWEST_FEW, plays_newest_first
 from newscomm_server.library.search import recordings_saying
 from newscomm_server.library.sources import Source
 from newscomm_shared.toc import MediaFile, entry_id_of, is_summary, recording_id_of
@@ -57,6 +58,10 @@ class Plan:
     under_repair: dict[str, str | None]
     picks: dict[str, Pick] = field(default_factory=dict)  # By recording id, in play order.
     no_more: dict[int, str] = field(default_factory=dict)  # By source: why the rest of it waits.
+    programmes: list[Source] = field(default_factory=list)  # All that have recordings, in the box's order.
+    newest_first: set[int] = field(default_factory=set)  # Sources.
+    places: dict[str, int] = field(default_factory=dict)  # Of each pick within its source.
+    turns: dict[str, Turn] = field(default_factory=dict)  # Of each pick, in the order of checking.
 
     @property
     def size(self) -> int:
@@ -73,6 +78,20 @@ class Plan:
 
 def plan(library: Library, box: Box) -> Plan:
     return _Planner(library, box).run()
+
+
+def _turns(picks: Iterable[Pick]) -> dict[str, Turn]:
+    """What is in progress goes first, the last heard foremost; then news; then the rest as it was chosen."""
+    turns = {}
+    for rank, pick in enumerate(
+        sorted(picks, key=lambda one: (bool(one.candidate.finished), not one.latest))
+    ):
+        use = pick.candidate.summary if pick.summary else pick.candidate.whole
+        if use.position_s and not pick.candidate.finished:
+            turns[pick.candidate.id] = Turn(-1 - use.counter, is_urgent=True)
+        else:
+            turns[pick.candidate.id] = Turn(rank, is_urgent=pick.latest)
+    return dict(sorted(turns.items(), key=lambda each: each[1].rank))
 
 
 class _Planner:
@@ -95,6 +114,8 @@ class _Planner:
         self.plan = Plan(self.budget_bytes(), WordLists.of(self.box), damaged)
         self.interesting = recordings_saying(library, self.plan.word_lists.interests)
         self.room = self.plan.budget_bytes
+        self.plan.programmes = [one for one in programmes(library, box.name) if one.id in self.recordings]
+        self.plan.newest_first = {one.id for one in self.sources if plays_newest_first(library, one)}
 
     def budget_bytes(self) -> int:
         """The admin's budget, or what the card can take if that is less."""
@@ -121,9 +142,15 @@ class _Planner:
         raised = self.raise_interests(wanted)
         self.fill([source for source in self.sources if source.kind != "news"], wanted)
         picks = self.plan.picks
-        ids = (one.id for source in self.sources for one in self.recordings[source.id])
+        self.plan.turns = _turns(picks.values())
+        self.plan.places = {
+            one.id: place
+            for source in self.plan.programmes
+            for place, one in enumerate(self.recordings[source.id])
+            if one.id in picks
+        }
         chosen = sorted(
-            (picks[one] for one in ids if one in picks),
+            (picks[one] for one in self.plan.places),
             key=lambda pick: (pick.source.kind != "news", pick.candidate.id not in raised),
         )
         self.plan.picks = {pick.candidate.id: pick for pick in chosen}
@@ -151,6 +178,10 @@ class _Planner:
             here = max(range(len(recordings)), key=lambda place: recordings[place].whole.counter)
             behind = {one.id for one in recordings[:here]}
             wanted.sort(key=lambda one: one.id in behind)
+        elif source.id in self.plan.newest_first:
+            fresh = {one.id for one in recordings[:NEWEST_FEW]}
+            wanted = [one for one in wanted if one.id in fresh]
+            self.plan.no_more[source.id] = f"its source plays the newest first, and only {NEWEST_FEW} go"
         return deque(wanted)
 
     def raise_interests(self, wanted: dict[int, deque[Candidate]]) -> set[str]:
@@ -163,7 +194,8 @@ class _Planner:
         return {
             recording_id
             for recording_id in self.interesting & self.plan.picks.keys()
-            if self.plan.picks[recording_id].source.kind != "book"
+            if (source := self.plan.picks[recording_id].source).kind != "book"
+            and source.id not in self.plan.newest_first
         }
 
     def keep_for_others(self) -> None:

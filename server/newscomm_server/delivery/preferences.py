@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from newscomm_server.delivery import inbox
 from newscomm_server.delivery.recovery import bring_back
-from newscomm_server.library import boxes, history
+from newscomm_server.delivery.word_lists import WordLists
+from newscomm_server.library import boxes, history, words_work
 from newscomm_server.library.candidates import in_the_credits
 from newscomm_server.library.database import Library
 from newscomm_server.library.media import under_repair
@@ -42,7 +43,10 @@ def set_box(
         )
     with library.change():
         chosen = boxes.Preferences(budget_mb, hours_ahead, shared, bleep_english, bleeps, topics)
+        before = WordLists.of(boxes.find_box(library, box))
         boxes.save_preferences(library, box, chosen)
+        if WordLists.of(boxes.find_box(library, box)) != before:
+            words_work.stop_hurrying(library)
         if favourites is not None:
             boxes.set_favourites(library, box, favourites)
 

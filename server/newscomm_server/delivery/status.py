@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+from newscomm_server.delivery.held_back import held_back
 from newscomm_server.feeds.subscriptions import troubles
 from newscomm_server.library import listing
 from newscomm_server.library.boxes import Box, all_boxes
@@ -35,6 +36,8 @@ class BoxStatus:
     hours: float
     to_fetch: int
     problem: str | None
+    held: int
+    held_back: str
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def status(library: Library) -> Status:
         waiting=listing.count_waiting(library, time.time() + library.home.settings.settle_s),
         failed=listing.count_failed(library),
         work=listing.notable_work(library, SCREENFUL),
-        boxes=list(map(box_status, all_boxes(library))),
+        boxes=[box_status(library, box) for box in all_boxes(library)],
         quiet=[*troubles(library), *_gone_quiet(library)],
     )
 
@@ -72,7 +75,7 @@ def is_running(library: Library) -> bool:
         return True
 
 
-def box_status(box: Box) -> BoxStatus:
+def box_status(library: Library, box: Box) -> BoxStatus:
     return BoxStatus(
         name=box.name,
         synced=box.synced,
@@ -83,6 +86,8 @@ def box_status(box: Box) -> BoxStatus:
         hours=box.planned_s / 3600,
         to_fetch=len(set(box.planned) - set(box.holding)),
         problem=box.problem or (CONTESTED if box.contested else None),
+        held=len(box.unchecked),
+        held_back=held_back(library, box),
     )
 
 

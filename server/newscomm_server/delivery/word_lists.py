@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from newscomm_server.delivery.mending import is_usable
 from newscomm_server.library import jobs
@@ -19,6 +20,14 @@ from newscomm_shared.structure import Story
 from newscomm_shared.toc import MediaFile
 
 MOST_FINDS = 20
+_CAN_PLAY = 10**6  # A box that has only interests plays on meanwhile, so it waits for any that cannot.
+
+
+class Turn(NamedTuple):
+    """When a recording is to be checked. The lowest rank goes first."""
+
+    rank: int
+    is_urgent: bool
 
 
 def _digest(*parts: object) -> str:
@@ -39,6 +48,11 @@ class WordLists:
 
     def masked(self, text: str) -> str:
         return mask(text, self.bleeps) if self.bleeps else text
+
+    def shown(self, text: str) -> str:
+        """Mask a text also as the display spells it, if that would bring out a listed word."""
+        text = self.masked(text)
+        return spelt if (spelt := self.masked(plain(text))) != plain(text) else text
 
     def masked_stories(self, stories: Iterable[Story]) -> tuple[Story, ...]:
         """Mask each headline as it is written, and again as the display spells it. None without a list."""
@@ -61,7 +75,7 @@ class WordLists:
         return f"{ANNOTATIONS}{_digest(self.bleep_list, self.interests, audio.name)}"
 
     def annotations(
-        self, library: Library, recording_id: str, audio: MediaFile, *, news: bool
+        self, library: Library, recording_id: str, audio: MediaFile, turn: Turn
     ) -> MediaFile | None:
         """Return a recording's annotations if they are ready. If not, see that they are on the way."""
         if not (self.bleeps or self.interests):
@@ -72,10 +86,12 @@ class WordLists:
                 # They were made for another box, which may have other words by the time they are redone.
                 jobs.record_done(library, Stage.ANNOTATE, subject)
             return ready
+        rank = turn.rank if self.bleeps else turn.rank + _CAN_PLAY
         if has_transcript(library, recording_id):
             if jobs.state_of(library, Stage.ANNOTATE, subject) in (None, "done"):
-                jobs.enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=not news)
+                jobs.enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=rank)
+            jobs.hurry(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank)
         else:
-            priority = Priority.NEWS_WORDS if news and self.bleeps else Priority.BOX_WORDS
-            jobs.hurry(library, Stage.TRANSCRIBE, recording_id, priority)
+            priority = Priority.NEWS_WORDS if turn.is_urgent and self.bleeps else Priority.BOX_WORDS
+            jobs.hurry(library, Stage.TRANSCRIBE, recording_id, priority, rank)
         return None

@@ -55,6 +55,7 @@ def _describe(library: Library, stored: StoredFeed, fetched: Fetched, known: Seq
         own_host=fetched.access.own_host,
         etag=fetched.etag,
         modified=fetched.modified,
+        filed_as_news=feed.filed_as_news,
         serial=kind == "book" or (kind != "news" and serial),
     )
     feeds.save_answer(library, answered)

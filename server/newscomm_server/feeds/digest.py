@@ -76,6 +76,7 @@ class Digest:
 
     def __init__(self, text: bytes) -> None:
         self.is_feed = False
+        self.categories: set[str] = set()
         self.extras: list[Extras] = []
         self._extras = Extras([], [])  # Of the item that is open.
         self._notes: bytearray | None = None  # Gathered within an element of _NOTES.
@@ -118,6 +119,8 @@ class Digest:
         if (outer.at is not None or len(self._stack) == 1) and self._text is None and name not in _ASIDES:
             at = len(self._parts)
             self.is_feed |= name in _ROOTS
+            if name == "itunes:category" and outer.name in _ROOTS:
+                self.categories.add(tag.attributes(("text",)).get("text", "")[:100])
             if name in _ROOTS or name in _ITEMS or name in _TEXTS or name in _EMPTY:
                 self._add(name, tag)
             else:

@@ -6,8 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from newscomm_server.feeds.parse import Episode, Feed
-
-_NEWS_WORDS = re.compile(r"\b(news(cast)?|bulletin|headlines|hourly|nachrichten|noticias)\b", re.IGNORECASE)
+from newscomm_server.titles import NEWS_WORDS
 
 
 def is_bulletins(feed: Feed, earlier_dates: Sequence[float] = ()) -> bool:
@@ -15,7 +14,7 @@ def is_bulletins(feed: Feed, earlier_dates: Sequence[float] = ()) -> bool:
     lengths_s = [episode.duration_s for episode in feed.episodes if episode.duration_s]
     if feed.serial or (lengths_s and median(lengths_s) > 1200):
         return False
-    if len(feed.episodes) == 1 and lengths_s and _NEWS_WORDS.search(feed.title):
+    if len(feed.episodes) == 1 and lengths_s and NEWS_WORDS.search(feed.title):
         return True
     dates = sorted({*earlier_dates, *(one.published for one in feed.episodes if one.published)})[-12:]
     gaps_s = [later - earlier for earlier, later in pairwise(dates)]

@@ -13,7 +13,7 @@ from newscomm_server.feeds.addresses import FeedError, resolve
 from newscomm_server.feeds.digest import Digest, Extras
 from newscomm_server.feeds.markup import safe_xml
 from newscomm_server.feeds.show_notes import MOST_CHAPTERS, chapters_in
-from newscomm_server.titles import plain_text
+from newscomm_server.titles import NEWS_WORDS, plain_text
 from newscomm_shared.structure import Chapter
 from newscomm_shared.times import parse_clock
 
@@ -39,6 +39,7 @@ class Episode:
 class Feed:
     title: str
     serial: bool
+    filed_as_news: bool | None  # None if it has no category.
     new_address: str
     episodes: tuple[Episode, ...]
 
@@ -61,6 +62,7 @@ def parse_feed(content: bytes, address: str = "") -> Feed:
     return Feed(
         title=speakable(parsed.feed.get("title", "")),
         serial=_text(parsed.feed, "itunes_type").lower() == "serial",
+        filed_as_news=any(map(NEWS_WORDS.search, digest.categories)) if digest.categories else None,
         new_address=resolve(address, _text(parsed.feed, "itunes_new-feed-url")),
         episodes=tuple(filter(None, episodes)),
     )

@@ -7,6 +7,8 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.episodes import StoredEpisode
 from newscomm_server.library.feeds import StoredFeed, feed_by_id
 from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.rhythm import NEWEST_FEW, plays_newest_first
+from newscomm_server.library.sources import source_by_id
 
 FIRST_FEW = 3
 AHEAD = 7  # Of each listener to a serial: a week's worth.
@@ -33,6 +35,8 @@ def choose(library: Library, feed: StoredFeed) -> None:
     listed = [one for one in known if one.listed]
     if feed.kind == "news":
         chosen = listed[-1:]
+    elif (source := source_by_id(library, feed.source_id)) and plays_newest_first(library, source):
+        chosen = sorted(listed, key=lambda one: one.published or one.seen)[::-1][:NEWEST_FEW]
     elif feed.serial:
         chosen = _next_parts(library, feed, listed)
     else:

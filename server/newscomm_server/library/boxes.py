@@ -26,6 +26,7 @@ class Box(NamedTuple):
     planned: list[str]
     planned_bytes: int
     planned_s: float
+    unchecked: list[str]  # Recordings that await its bleep list, in the order of checking.
     # From its last usage.
     synced: float | None
     free_bytes: int | None
@@ -99,9 +100,12 @@ def add_send(library: Library, box: str, recording_id: str) -> None:
     library.run("INSERT OR IGNORE INTO sends VALUES (?, ?)", box, recording_id)
 
 
-def save_outbox(library: Library, box: str, entries: Sequence[Entry], reasons: Mapping[str, str]) -> None:
+def save_outbox(
+    library: Library, box: str, entries: Sequence[Entry], reasons: Mapping[str, str], unchecked: list[str]
+) -> None:
     laid_out = {
         "reasons": reasons,
+        "unchecked": unchecked,
         "planned": [entry.id for entry in entries],
         "planned_bytes": sum(file.size for file in files_in(entries)),
         "planned_s": sum(entry.duration_s for entry in entries),

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from newscomm_server.library.database import Library
 from newscomm_server.library.history import SLACK_S
 from newscomm_server.library.recordings import RECORDINGS, Recording
-from newscomm_server.library.sources import SOURCES, Source
+from newscomm_server.library.rhythm import aired, plays_newest_first
+from newscomm_server.library.sources import SOURCES, Source, all_sources
 from newscomm_shared.toc import SUMMARY
 
 CREDITS_SHARE, CREDITS_S, BOOK_CREDITS_S = 0.05, 120, 10  # A chapter's last minute is still the story.
@@ -55,7 +56,7 @@ def in_the_credits(position_s: float, recording: Recording) -> bool:
 
 
 def in_order(library: Library, source_id: int | None = None) -> dict[int, list[Recording]]:
-    """Return each source's recordings: a series in its order, and news newest first."""
+    """Return each source's recordings: a series in its order, and news of any kind newest first."""
     if source_id is None:
         return library.remember("recordings", lambda: _read_in_order(library, ""))
     return _read_in_order(library, f"AND source_id = {source_id:d}")
@@ -70,6 +71,11 @@ def _read_in_order(library: Library, one_source: str) -> dict[int, list[Recordin
         *COMES_BACK,
     ):
         by_source[recording.source_id].append(recording)
+    for source in all_sources(library):
+        if source.id in by_source and plays_newest_first(library, source):
+            series = by_source[source.id]
+            series.sort(key=lambda one: aired(source, one.title, one.published))
+            series.reverse()
     return dict(by_source)
 
 
@@ -89,6 +95,16 @@ def candidates(library: Library, box: str, source_id: int | None = None) -> dict
         return Candidate(recording.id, recording, whole, summary, recording.id in sent)
 
     return {source: list(map(candidate, series)) for source, series in in_order(library, source_id).items()}
+
+
+def programmes(library: Library, box: str) -> list[Source]:
+    """Return the sources in the order that a box goes through them, which only the admin can change."""
+    return library.records(
+        Source,
+        f"""{SOURCES} LEFT JOIN favourites f ON f.box = ? AND f.source_id = s.id
+        ORDER BY kind != 'news', f.rank NULLS LAST, kind = 'book', name COLLATE NOCASE, id""",
+        box,
+    )
 
 
 def ranked_sources(library: Library, box: str) -> list[Source]:

@@ -20,10 +20,11 @@ class StoredFeed(NamedTuple):
     modified: str | None
     polled: float | None
     trouble: str | None
+    filed_as_news: int | None
 
 
 _FEEDS = """SELECT f.id, source_id, name, kind, kind_chosen, serial, coalesce(address, ''), own_host, etag,
-        modified, polled, reason
+        modified, polled, reason, filed_as_news
     FROM feeds f JOIN sources s ON s.id = f.source_id
     LEFT JOIN jobs j ON j.stage = 'poll' AND j.subject = CAST(f.id AS TEXT)"""
 
@@ -61,7 +62,7 @@ def save_answer(library: Library, feed: StoredFeed) -> None:
     """Store what a feed's server has said of it."""
     library.run(
         """UPDATE feeds SET address = :address, own_host = :own_host, etag = :etag, modified = :modified,
-        serial = :serial WHERE id = :id""",
+        serial = :serial, filed_as_news = :filed_as_news WHERE id = :id""",
         **feed._asdict(),
     )
 

@@ -21,7 +21,7 @@ class Priority(IntEnum):
     NEWS_DOWNLOAD = 1
     POLL = 2
     ANNOTATIONS = 3
-    NEWS_WORDS = 4  # The transcript of news that a box cannot play without.
+    NEWS_WORDS = 4  # A transcript that a box cannot play without: of news, or of what is in progress.
     SPEECH = 5
     NEWS_STORIES = 6  # The transcript and stories of each source's latest bulletin.
     SERIES = 10
@@ -104,10 +104,10 @@ def repeat(library: Library, job: Job, *, delay_s: float) -> None:
         enqueue(library, job.stage, job.subject, priority, rank=rank, delay_s=delay_s)
 
 
-def follow(library: Library, job: Job, stage: Stage) -> None:
-    """Queue another stage for a job's subject, to be done next by the same worker."""
+def follow(library: Library, job: Job, stage: Stage, *, no_sooner: Priority = Priority.NEWS) -> None:
+    """Queue another stage for a job's subject, to be done next by the same worker or a less urgent one."""
     for priority in library.column("SELECT coalesce(lane, priority) FROM jobs WHERE id = ?", job.id):
-        enqueue(library, stage, job.subject, priority, rank=-math.inf)
+        enqueue(library, stage, job.subject, max(priority, no_sooner), rank=-math.inf)
 
 
 def retry(library: Library, job_id: int) -> None:
@@ -130,13 +130,15 @@ def redo_annotations(library: Library, recording_id: str) -> None:
     """The boxes keep the old ones until the new are ready."""
     query = f"SELECT subject FROM jobs WHERE stage = 'mark' AND {OF_RECORDING}"
     for subject in library.column(query, recording_id):
-        enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=2)
+        enqueue(library, Stage.ANNOTATE, subject, Priority.ANNOTATIONS, rank=math.inf)
 
 
-def hurry(library: Library, stage: Stage, subject: object, priority: Priority) -> None:
+def hurry(library: Library, stage: Stage, subject: object, priority: Priority, rank: float = 0) -> None:
+    """Move a job up the queue, but never down: another box may need it sooner."""
     library.run(
-        "UPDATE jobs SET priority = min(priority, ?) WHERE stage = ? AND subject = ? AND state != 'done'",
-        *(priority, stage, str(subject)),
+        """UPDATE jobs SET priority = ?1, rank = ?2
+        WHERE stage = ?3 AND subject = ?4 AND state != 'done' AND (priority, rank) > (?1, ?2)""",
+        *(priority, rank, stage, str(subject)),
     )
 
 

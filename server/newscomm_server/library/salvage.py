@@ -54,7 +54,8 @@ def _add(library: Library, old: sqlite3.Connection, recording_id: str, *fields: 
     if len(files) < 2 or not all(is_intact(library.home.media / one.name, one) for one in files.values()):
         return False
     if origin.startswith("feed/") and not library.value("SELECT 1 FROM sources WHERE origin = ?", origin):
-        origin = f"{kind}/{name}"  # The subscription is gone, and its number will be used again.
+        # The subscription is gone, and its number will be used again. Another may have had the same name.
+        origin = f"{kind}/{name}/{origin}"
     source_id = ensure_source(library, NewSource(origin, name, kind))
     description = Description(source_id=source_id, title=title, name_key=name_key, track_key=track_key)
     recordings.add_recording(library, recording_id, description, duration_s=duration_s, published=published)

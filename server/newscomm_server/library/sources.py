@@ -13,6 +13,7 @@ from newscomm_shared.prompts import SPEEDS
 
 SummaryRule = Literal["if-full", "always", "never"]
 RepeatRule = Literal["auto", "skip", "play"]
+FirstRule = Literal["auto", "newest", "oldest"]
 
 
 class NewSource(NamedTuple):
@@ -31,6 +32,7 @@ class Source(NamedTuple):
     shorten_pauses: bool = False
     summaries: SummaryRule = "if-full"
     repeats: RepeatRule = "auto"
+    first: FirstRule = "auto"  # Which of a podcast's episodes plays first.
 
     @property
     def skips_repeats(self) -> bool:
@@ -111,6 +113,7 @@ def set_source(
     shorten_pauses: bool | None = None,
     summaries: SummaryRule | None = None,
     repeats: RepeatRule | None = None,
+    first: FirstRule | None = None,
 ) -> None:
     """Change the settings that are given."""
     if speed is not None and not SPEEDS[0] <= speed <= SPEEDS[-1]:
@@ -121,6 +124,7 @@ def set_source(
             "shorten_pauses": shorten_pauses,
             "summaries": summaries,
             "repeats": repeats,
+            "first": first,
         }
         library.update("sources", "id", source_id, changes)
         label_source(library, source_id, None, kind)

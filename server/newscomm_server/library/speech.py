@@ -1,7 +1,10 @@
 """Spoken titles and prompts, kept by their text, and how names are pronounced."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
 from newscomm_server.library import jobs
 from newscomm_server.library.database import Library
@@ -9,32 +12,62 @@ from newscomm_server.library.jobs import Priority, Stage
 from newscomm_shared.toc import MediaFile
 
 
-def spoken(library: Library, text: str) -> MediaFile | None:
+class Urgency(IntEnum):
+    NEWS = 0
+    NAME = 1  # Or a prompt.
+    TITLE = 2
+    CHAPTER = 3
+
+
+class Line(NamedTuple):
+    text: str
+    within_s: float  # It is cut short to fit. 0 is no limit.
+
+
+CHAPTERS = "chapters"  # The subject of the job that speaks their names, for which nothing else waits.
+
+
+def spoken(
+    library: Library, text: str, within_s: float = 0, urgency: Urgency = Urgency.NAME
+) -> MediaFile | None:
     """Return the speech for a text if it is ready. If not, ask for it; the box is planned again then."""
     if not (voice := library.home.settings.voice):
         return None
-    for name, size in library.rows("SELECT name, size FROM speech WHERE voice = ? AND text = ?", voice, text):
-        return MediaFile(name, size) if name else None
+    query = "SELECT name, size, urgency FROM speech WHERE voice = ? AND text = ? AND within_s = ?"
+    for name, size, asked in library.rows(query, voice, text, within_s):
+        if name or asked <= urgency:
+            return MediaFile(name, size) if name else None
     with library.transaction():
-        library.run("INSERT OR IGNORE INTO speech (voice, text) VALUES (?, ?)", voice, text)
-        jobs.enqueue(library, Stage.SPEAK, "", Priority.SPEECH)
+        library.run(
+            """INSERT INTO speech (voice, text, within_s, urgency) VALUES (?, ?, ?, ?)
+            ON CONFLICT (voice, text, within_s) DO UPDATE SET urgency = excluded.urgency""",
+            *(voice, text, within_s, urgency),
+        )
+        if urgency is Urgency.CHAPTER:
+            jobs.enqueue(library, Stage.SPEAK, CHAPTERS, Priority.EXTRAS, rank=math.inf)
+        else:
+            jobs.enqueue(library, Stage.SPEAK, "", Priority.SPEECH)
     return None
 
 
-def unspoken(library: Library, voice: str, limit: int) -> list[str]:
-    return library.column(
-        "SELECT text FROM speech WHERE voice = ? AND (name IS NULL OR version < ?) LIMIT ?",
-        voice,
-        Stage.SPEAK.version,
-        limit,
+def unspoken(library: Library, voice: str, limit: int, *, chapters: bool = False) -> list[Line]:
+    """Return the most urgent lines. Those of news come by themselves, to be done the sooner."""
+    rows = library.rows(
+        """SELECT text, within_s, urgency FROM speech
+        WHERE voice = ? AND (name IS NULL OR version < ?) AND (urgency = ?) = ? ORDER BY urgency LIMIT ?""",
+        *(voice, Stage.SPEAK.version, Urgency.CHAPTER, chapters, limit),
     )
+    return [Line(*row[:2]) for row in [row for row in rows if row[2] == Urgency.NEWS] or rows]
 
 
-def save_speech(library: Library, voice: str, files: Mapping[str, MediaFile]) -> None:
+def save_speech(library: Library, voice: str, files: Mapping[Line, MediaFile]) -> None:
     with library.change():
-        for text, file in files.items():
-            query = "UPDATE speech SET name = ?, size = ?, version = ? WHERE voice = ? AND text = ?"
-            library.run(query, file.name, file.size, Stage.SPEAK.version, voice, text)
+        for line, file in files.items():
+            library.run(
+                """UPDATE speech SET name = ?, size = ?, version = ?
+                WHERE voice = ? AND text = ? AND within_s = ?""",
+                *(file.name, file.size, Stage.SPEAK.version, voice, *line),
+            )
 
 
 def forget(library: Library, file: MediaFile) -> None:

@@ -1,6 +1,9 @@
 """When each recording is transcribed, and when its stories are found."""
 
+import json
 import logging
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from newscomm_server.library import jobs, notes, published, transcripts
 from newscomm_server.library.database import Library
@@ -8,6 +11,34 @@ from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.recordings import recording_by_id
 
 log = logging.getLogger(__name__)
+
+
+class Unchecked(NamedTuple):
+    name: str
+    duration_s: float
+    has_transcript: bool
+    progress: float  # Of its transcript.
+    obstacle: str | None
+
+
+def unchecked(library: Library, recording_ids: Sequence[str]) -> list[Unchecked]:
+    """Return how these recordings stand, in the same order."""
+    return library.records(
+        Unchecked,
+        """SELECT s.name || ': ' || title, duration_s, t.recording_id NOT NULL,
+            iif(state = 'working', progress, 0), iif(state = 'working', NULL, reason)
+        FROM json_each(?) asked JOIN recordings r ON r.id = asked.value JOIN sources s ON s.id = source_id
+        LEFT JOIN transcripts t ON t.recording_id = r.id
+        LEFT JOIN jobs ON stage = 'transcribe' AND subject = r.id ORDER BY asked.key""",
+        json.dumps(recording_ids),
+    )
+
+
+def stop_hurrying(library: Library) -> None:
+    """For when a box's words have changed. The next plans hurry what the boxes still wait for."""
+    query = "SELECT subject FROM jobs WHERE stage = ? AND state = 'waiting' AND priority IN (?, ?)"
+    for recording_id in library.column(query, Stage.TRANSCRIBE, Priority.NEWS_WORDS, Priority.BOX_WORDS):
+        ask_for(library, recording_id)
 
 
 def ask_for(library: Library, recording_id: str) -> None:

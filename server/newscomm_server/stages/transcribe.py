@@ -1,7 +1,8 @@
 """Transcribe a recording from its stored audio."""
 
 from newscomm_server.library import jobs, media, transcripts
-from newscomm_server.library.jobs import Stage
+from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.recordings import recording_by_id
 from newscomm_server.stages.stored import stored_path
 from newscomm_server.stages.workers.task import Task
 from newscomm_server.words import sound
@@ -22,4 +23,8 @@ def work(task: Task) -> None:
         # Otherwise it was removed meanwhile, or revised and queued again.
         if media.files_of(library, recording_id).get("audio") == files["audio"]:
             transcripts.save(library, recording_id, words, structure.turns)
-            jobs.follow(library, task.job, Stage.FIND_STORIES)
+            # A box may be waiting for the next transcript, and can play this one without its stories.
+            is_news = (recording := recording_by_id(library, recording_id)) and recording.kind == "news"
+            jobs.follow(
+                library, task.job, Stage.FIND_STORIES, no_sooner=Priority.NEWS if is_news else Priority.EXTRAS
+            )

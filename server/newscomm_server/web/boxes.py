@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from newscomm_server.delivery import preferences
 from newscomm_server.delivery.dispatcher import deliver
+from newscomm_server.delivery.held_back import held_back
 from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.delivery.status import box_status
 from newscomm_server.library.boxes import box_by_name, favourites_of, find_box
@@ -23,12 +24,13 @@ def show(name: str) -> str:
     return render_template(
         "box.html",
         box=box,
-        status=box_status(box),
+        status=box_status(library(), box),
         favourites=favourites,
         others=[source for source in all_sources(library()) if source.id not in liked],
         rows=[(recording_id_of(one.id), one) for one in toc.entries[start : start + PAGE + 1]] if toc else [],
         usage=toc.usage if toc else {},
         holding=set(box.holding),
+        held=set(box.unchecked),
         start=start,
         size=PAGE,
     )
@@ -48,7 +50,8 @@ def change(name: str) -> ResponseReturnValue:
         interests=request.form.get("interests"),
     )
     deliver(library(), name)
-    return done("Saved. The box takes it up at its next sync.", url_for(".show", name=name))
+    held = held_back(library(), find_box(library(), name))
+    return done(f"Saved. The box takes it up at its next sync. {held}".strip(), url_for(".show", name=name))
 
 
 @pages.post("/favourites/<any(add, up, down, remove):move>")

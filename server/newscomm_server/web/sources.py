@@ -7,8 +7,17 @@ from newscomm_server.delivery.why import Whereabouts
 from newscomm_server.feeds.subscriptions import subscriptions, unsubscribe
 from newscomm_server.library.boxes import all_boxes
 from newscomm_server.library.finding import recordings_of, search_titles
+from newscomm_server.library.rhythm import rhythm_of
 from newscomm_server.library.search import search
-from newscomm_server.library.sources import RepeatRule, Source, SummaryRule, set_source, source_by_id, tallies
+from newscomm_server.library.sources import (
+    FirstRule,
+    RepeatRule,
+    Source,
+    SummaryRule,
+    set_source,
+    source_by_id,
+    tallies,
+)
 from newscomm_server.library.transcripts import outstanding
 from newscomm_server.settings import SourceKind
 from newscomm_server.web.helpers import PAGE, choice, done, found, library, number, page_start
@@ -36,7 +45,8 @@ def index() -> str:
 def show(source_id: int) -> str:
     return render_template(
         "source.html",
-        source=_source(source_id),
+        source=(source := _source(source_id)),
+        is_daily_news=rhythm_of(library(), source).is_daily_news,
         feed=next((one for one in subscriptions(library()) if one.source_id == source_id), None),
         rows=recordings_of(library(), source_id, PAGE + 1, page_start()),
         boxes=[Whereabouts(library(), box, source_id) for box in all_boxes(library())],
@@ -55,6 +65,7 @@ def change(source_id: int) -> ResponseReturnValue:
         shorten_pauses="shorten_pauses" in request.form,
         summaries=choice("summaries", SummaryRule),
         repeats=choice("repeats", RepeatRule) if "repeats" in request.form else None,
+        first=choice("first", FirstRule) if "first" in request.form else None,
     )
     return done("Saved. Boxes take it up at their next sync.", url_for(".show", source_id=source_id))
 
