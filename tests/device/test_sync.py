@@ -10,12 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscomm_device.home import Home
+from newscomm_device.player.history import History
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.settings import SyncSettings
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.store.sync_status import load_status
 from newscomm_device.sync.exchange import sync
-from newscomm_device.sync.shelving import batches, is_whole, reshelve
+from newscomm_device.sync.shelving import batches, is_whole, last_copies, reshelve
 from newscomm_shared.errors import NewerFormatError, NewsCommError
 from newscomm_shared.toc import Entry, MediaFile, Toc
 from newscomm_shared.usage import Listening, Usage
@@ -140,6 +141,25 @@ def test_a_damaged_shelf_is_rebuilt_from_the_files_on_the_card(pair):
 def test_news_comes_first_and_alone():
     toc = Toc(library="", generation=1, entries=tuple(map(entry, ["part1", "part2", "news1"])))
     assert [[one.id for one in batch] for batch in batches(toc, set())] == [["news1"], ["part1", "part2"]]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "programmes", "is_replaced"),
+    [
+        ("a", "b", ("a", "b"), False),
+        ("a", "a", ("a", "b"), True),
+        ("a", "b", ("b",), True),  # A restored server has given the source another id.
+        ("", "", (), True),  # An older server.
+        ("", "b", ("b",), True),
+    ],
+)
+def test_a_bulletin_gives_way_to_its_own_source_and_not_to_a_namesake(ours, theirs, programmes, is_replaced):
+    old, new = replace(entry("news1"), source_id=ours), replace(entry("news2"), source_id=theirs, published=1)
+    shelf = Shelf(library="ours", generation=1, entries=(old,))
+    toc = Toc(library="ours", generation=2, entries=(new,), programmes=programmes, dismissed=())
+    assert last_copies(shelf, toc, History()) == (set() if is_replaced else {"news1"})
+    held = {file.name for file in old.files.values()}
+    assert reshelve(shelf, toc, held, set()).entries == ((old,) if is_replaced else ())
 
 
 names = st.lists(st.sampled_from(["news1", "news2", "part1", "part2", "part3"]), unique=True)

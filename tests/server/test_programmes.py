@@ -8,6 +8,7 @@ from newscomm_server.delivery.dispatcher import Dispatcher, deliver
 from newscomm_server.delivery.preferences import set_box
 from newscomm_server.library import history, jobs, speech, transcripts, words_work
 from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.web.app import create_app
 from newscomm_shared.structure import Chapter, Structure
 from newscomm_shared.usage import Listening
 from tests.server.stock import restructure, stock
@@ -56,6 +57,14 @@ def test_the_admin_sees_the_guess_and_can_overrule_it(server):
     assert "oldest first" in say(server, "source", "Morning News", "--first", "oldest")
     assert "newest first," in say(server, "source", "Spanish Lessons", "--first", "newest")
     assert held(server) == "M1 M2 S2 S1"
+
+
+def test_the_console_shows_the_guess_and_overrules_it(server):
+    daily(server, "Morning News", 2)
+    client = create_app(server.home).test_client()
+    assert "Guess: the newest" in client.get("/sources/1").text
+    client.post("/sources/1", data={"kind": "podcast", "speed": 1, "summaries": "never", "first": "oldest"})
+    assert held(server) == "M1 M2"
 
 
 def test_files_copied_at_once_go_by_the_dates_in_their_names(server):
@@ -153,6 +162,14 @@ def test_checks_that_were_already_queued_follow_the_listener(untranscribed):
     history.save_listening(library, "car", "b2", Listening(counter=3, position_s=60))
     deliver(library, "car")
     assert claimed(library, Priority.ANNOTATIONS) == "b2 z2 n1 a1"
+
+
+def test_the_console_says_what_a_list_will_hold_back(untranscribed):
+    client = create_app(untranscribed.home).test_client()
+    form = {"budget_mb": 4000, "hours_ahead": 20, "bleep_words": "darn"}
+    page = client.post("/boxes/car", data=form, follow_redirects=True).text
+    assert "next sync. 7 of 7 recordings are held back" in page
+    assert client.get("/boxes/car").text.count("held back") == 1 + 7
 
 
 def test_lifting_a_list_holds_nothing_back_and_hurries_nothing(untranscribed):

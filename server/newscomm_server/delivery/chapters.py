@@ -27,7 +27,7 @@ def _chapters(structure: Path, book: str, lists: WordLists) -> tuple[Chapter, ..
     # The rest, 99% of it, is not parsed. Inside a string the quotes would be escaped.
     rest = structure.read_bytes().rpartition(b'"chapters":')[2]
     listed = build(tuple[Chapter, ...], json.JSONDecoder().raw_decode(rest.decode())[0])[:MOST_CHAPTERS]
-    titles = [lists.masked(title) for _, title in listed]
+    titles = tuple(lists.masked(title) for _, title in listed)
     opening, chapters = shared_opening(titles, book), []
     for number, ((start_s, _), title) in enumerate(zip(listed, titles, strict=True), 1):
         own = shortened(without_opening(cleaned(title, book), opening), LONGEST_TITLE)

@@ -53,11 +53,13 @@ def cleaned(title: str, source: str = "") -> str:
     return "" if _RECORDERS_WORD.fullmatch(text) else text
 
 
+@lru_cache(maxsize=4096)
 def cleaned_name(source: str) -> str:
     """A source's numbers are part of its name, as in Radio 4 or 1865."""
     return _tidy(_BRACKETS.sub(" ", _undated(source))) or source
 
 
+@lru_cache(maxsize=20_000)
 def number_in(title: str) -> int | None:
     """Return the number of a part whose title has little else."""
     text = _undated(title)
@@ -65,7 +67,8 @@ def number_in(title: str) -> int | None:
     return episode_number(text) if len(bare) != 1 else int(bare[0])
 
 
-def shared_opening(titles: Iterable[str], source: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def shared_opening(titles: tuple[str, ...], source: str) -> list[str]:
     """Return the words with which all these titles begin, if that is more than chance."""
     each = [cleaned(title, source).split() for title in set(titles)]
     shared = common_words(each)

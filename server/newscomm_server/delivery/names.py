@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import dropwhile
 
 from newscomm_server.delivery.announce import MONTHS, WEEKDAYS, has_words, ordinal
@@ -61,12 +62,17 @@ class PartNames:
 
     def __init__(self, source: Source, rhythm: Rhythm, *, newest_first: bool) -> None:
         self._source, self._rhythm, self._newest_first = source, rhythm, newest_first
-        self._opening = shared_opening(rhythm.titles, source.name)
+
+    @cached_property
+    def _opening(self) -> list[str]:
+        return shared_opening(self._rhythm.titles, self._source.name)
 
     def full(self, title: str, place: int) -> str:
         """Return all that a title says, which for a dated one may be nothing. `place` counts from 0."""
         own = cleaned(title, self._source.name)
-        return own if without_opening(own, self._opening) else self._numbered(title, place) or own
+        if self._source.kind == "news" or without_opening(own, self._opening):
+            return own
+        return self._numbered(title, place) or own
 
     def short(self, title: str, place: int, aired: datetime) -> str:
         """It is empty for a book in one file that has no title of its own."""
@@ -92,7 +98,7 @@ class PartNames:
             # Each disc of a book counts its tracks from 1.
             is_sound = number is not None and len(set(map(number_in, titles))) == len(titles)
             return f"Part {number if is_sound else place + 1}" if is_sound or len(titles) > 1 else ""
-        return f"Episode {number}" if number is not None and self._source.kind == "podcast" else ""
+        return f"Episode {number}" if number is not None else ""
 
 
 def time_of_day(published: datetime) -> str:

@@ -33,9 +33,11 @@ def choose(library: Library, feed: StoredFeed) -> None:
     """Queue what is wanted now, and forget what no longer is."""
     known = episodes.episodes_of(library, feed.id)
     listed = [one for one in known if one.listed]
+    source = source_by_id(library, feed.source_id)
+    newest_first = source is not None and plays_newest_first(library, source)
     if feed.kind == "news":
         chosen = listed[-1:]
-    elif (source := source_by_id(library, feed.source_id)) and plays_newest_first(library, source):
+    elif newest_first:
         chosen = sorted(listed, key=lambda one: one.published or one.seen)[::-1][:NEWEST_FEW]
     elif feed.serial:
         chosen = _next_parts(library, feed, listed)
@@ -47,8 +49,8 @@ def choose(library: Library, feed: StoredFeed) -> None:
         if not one.wanted and not one.recording_id:
             want(library, feed, one.id)
     for one in known:
-        stale = feed.kind == "news" and one not in chosen
-        if not one.listed and (stale or not one.recording_id):
+        stale = (feed.kind == "news" or newest_first) and one not in chosen
+        if not one.listed and (not one.recording_id or (stale and not newest_first)):
             unwant(library, one.id)
             episodes.delete_episode(library, one.id)
         elif stale and one.wanted and not one.recording_id:

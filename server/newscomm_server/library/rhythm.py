@@ -23,6 +23,10 @@ class Rhythm(NamedTuple):
 
 
 def rhythm_of(library: Library, source: Source) -> Rhythm:
+    return library.remember(f"rhythm of {source.id}", lambda: _read_rhythm(library, source))
+
+
+def _read_rhythm(library: Library, source: Source) -> Rhythm:
     query = "SELECT title, published FROM recordings WHERE source_id = ? ORDER BY published DESC LIMIT ?"
     recent = library.rows(query, source.id, _RECENT)
     titles, dates = tuple(title for title, _ in recent), [aired(source, *one) for one in recent]

@@ -19,6 +19,25 @@ def hear(server, recording_id):
     Dispatcher(server.library).tend()
 
 
+def after_a_gap(show, category):
+    filed = f'<itunes:category text="{category}"/>'
+    show.publish(*map(item, range(1, 4)), extra=filed, title="Daily Dose")
+    show.subscribe()
+    show.publish(*map(item, range(1, 10)), extra=filed, title="Daily Dose")
+    show.subscribe()
+
+
+def test_a_daily_podcast_that_is_filed_as_news_goes_newest_first_without_its_backlog(server, show):
+    after_a_gap(show, "News")
+    show.work()
+    assert server.titles() == show.wanted()[::-1] == ["Episode 9", "Episode 8", "Episode 7"]
+
+
+def test_a_daily_story_misses_no_episode(show):
+    after_a_gap(show, "Fiction")
+    assert len(show.wanted()) == 9
+
+
 def test_a_subscription_takes_the_newest_few_then_each_new_one(show):
     show.publish(*map(item, range(1, 9)))
     assert show.subscribe().kind == "podcast"
