@@ -106,12 +106,13 @@ def test_a_long_name_is_cut_at_a_natural_break(name, said):
     assert shortened(name, 20) == said
 
 
-def test_a_name_that_overruns_is_said_again_in_fewer_words():
+@pytest.mark.parametrize(("within_s", "said"), [(2.5, "Overcast - Marco Arment"), (2, "Overcast")])
+def test_a_name_that_overruns_is_said_briskly_or_in_fewer_words(within_s, said):
     asked = []
 
-    def drawl(texts):
+    def drawl(texts, brisk):
         asked.extend(texts)
-        return [np.ones(len(text) * AUDIO_RATE // 8, np.float32) for text in texts]
+        return [np.ones(len(text) * AUDIO_RATE // (10 if brisk else 8), np.float32) for text in texts]
 
-    ((_, samples),) = fitted(drawl, [Line("Overcast - Marco Arment", 2)])
-    assert (asked, len(samples)) == (["Overcast - Marco Arment", "Overcast"], AUDIO_RATE)
+    ((_, samples),) = fitted(drawl, [Line("Overcast - Marco Arment", within_s)])
+    assert (asked[-1], len(samples)) == (said, len(said) * AUDIO_RATE // 10)

@@ -27,17 +27,20 @@ def voice_model(voice: str) -> Path:
     return hub_file(_VOICES, stem, _REVISION)
 
 
-def speak(voice: str, texts: Sequence[str], *, steady: bool = False) -> list[Floats]:
+def speak(voice: str, texts: Sequence[str], *, steady: bool = False, brisk: bool = False) -> list[Floats]:
     """Return each text as samples at AUDIO_RATE. Raises EngineError if one has nothing to say.
 
-    Piper varies each reading, unless `steady`.
+    Piper varies each reading, unless `steady`. A `brisk` one is about a fifth quicker.
     """
     # Piper would read what is in double brackets as phonemes.
     lines = "".join(re.sub(r"\[+", "[", as_line(text)) + "\n" for text in texts)
     with TemporaryDirectory() as folder:
         piper = [sys.executable, "-P", "-X", "utf8", "-m", "piper", "--sentence-silence", "0.45"]
         command = [*piper, "--model", str(voice_model(voice)), "--output-dir", folder]
-        command += ["--noise-scale", "0", "--noise-w-scale", "0"] * steady
+        command += ["--noise-scale", "0", "--noise-w-scale", "0"] * steady + [
+            "--length-scale",
+            "0.75",
+        ] * brisk
         run_engine("Piper", command, lines, _START_S + _LETTER_S * len(lines))
         sounds = [_samples(path) for path in sorted(Path(folder).iterdir(), key=lambda path: int(path.stem))]
     # Only their order tells which file is whose, and Piper passes over a blank line.

@@ -1,6 +1,8 @@
 """Render the names and prompts that boxes are waiting for."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from newscomm_server.audio.level import Levelled
 from newscomm_server.audio.synthesis import speak, trimmed
 from newscomm_server.audio.tape import Floats, blank_tape
 from newscomm_server.delivery.announce import UNTITLED, has_words
-from newscomm_server.delivery.shortening import TAIL, shortened
+from newscomm_server.delivery.shortening import shortened
 from newscomm_server.library import jobs, media, speech
 from newscomm_server.library.speech import Line
 from newscomm_server.stages.workers.task import Task
@@ -21,19 +23,24 @@ BREATH = np.zeros(AUDIO_RATE // 4, np.float32)  # Sets it apart from what follow
 LETTERS_A_SECOND = 17  # A little more than a voice manages, so that its sound decides.
 FADE = AUDIO_RATE // 20
 
-type Say = Callable[[Sequence[str]], list[Floats]]
+BRISK = 1.25  # About the most by which a brisk reading is quicker.
+_YEAR = re.compile(r"\b(1[1-9])([1-9]\d)\b")  # eSpeak would begin "one thousand, eight hundred".
+
+type Say = Callable[[Sequence[str], bool], list[Floats]]
 
 
 def work(task: Task) -> None:
     library, voice = task.library, task.library.home.settings.voice
     chapters = task.job.subject == speech.CHAPTERS
 
-    def engine(texts: Sequence[str]) -> list[Floats]:
+    def engine(texts: Sequence[str], brisk: bool = False) -> list[Floats]:
         task.report(0)
-        return speak(voice, [text.replace(TAIL, " ") if has_words(text) else UNTITLED for text in texts])
+        texts = [_YEAR.sub(r"\1 \2", text) if has_words(text) else UNTITLED for text in texts]
+        return speak(voice, texts, brisk=brisk)
 
-    def say(texts: Sequence[str]) -> list[Floats]:
-        return [engine([UNTITLED])[0] if said is None else said for said in sparing_the_rest(engine, texts)]
+    def say(texts: Sequence[str], brisk: bool) -> list[Floats]:
+        sounds = sparing_the_rest(partial(engine, brisk=brisk), texts)
+        return [engine([UNTITLED])[0] if said is None else said for said in sounds]
 
     while lines := speech.unspoken(library, voice, BATCH, chapters=chapters):
         files = {}
@@ -49,20 +56,24 @@ def work(task: Task) -> None:
 
 
 def fitted(say: Say, lines: Sequence[Line]) -> Iterator[tuple[Line, Floats]]:
-    """Yield each line's sound. One that overruns its limit is said again, in fewer words."""
+    """Yield each line's sound. One that overruns its limit is said again briskly, and then in fewer words."""
     texts = {
         line: shortened(line.text, int(line.within_s * LETTERS_A_SECOND)) if line.within_s else line.text
         for line in lines
     }
+    brisk = False
     while texts:
         tried, texts = texts, {}
-        for (line, text), said in zip(tried.items(), say(list(tried.values())), strict=True):
+        for (line, text), said in zip(tried.items(), say(list(tried.values()), brisk), strict=True):
             samples, room = trimmed(said), int(line.within_s * AUDIO_RATE)
             if not room:
                 yield line, np.concatenate([said, BREATH])
             elif len(samples) <= room:
                 yield line, samples
+            elif not brisk:
+                texts[line] = shortened(text, int(len(text) * BRISK * room / len(samples)))
             elif len(fewer := shortened(text, len(text) * room // len(samples))) < len(text):
                 texts[line] = fewer
             else:  # One endless word.
                 yield line, samples[:room] * np.minimum(np.arange(room, 0, -1, dtype=np.float32) / FADE, 1)
+        brisk = True
