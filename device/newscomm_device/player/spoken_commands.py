@@ -153,7 +153,7 @@ def _play_programme(state: State, entries: Sequence[Entry]) -> State:
     """Of the programmes that these belong to, prefer one with more to hear, and then the latest heard."""
     programmes = list(dict.fromkeys(entry.programme for entry in entries))
     places = [place for programme in programmes if (place := place_in(state, programme))]
-    if len(places) > 1 and state.current and state.current.is_news:  # Asked again, so not this one.
+    if len(places) > 1 and state.current and not state.current.book:  # Asked again, so not this one.
         places = [place for place in places if place.id != state.current.id]
     rest = filter(None, (way_into(state, programme, even_dropped=True) for programme in programmes))
     return _play(state, last_heard(state, places) or next(iter(places), None) or next(rest, None))

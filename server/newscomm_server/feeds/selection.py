@@ -7,6 +7,8 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.episodes import StoredEpisode
 from newscomm_server.library.feeds import StoredFeed, feed_by_id
 from newscomm_server.library.jobs import Priority, Stage
+from newscomm_server.library.rhythm import NEWEST_FEW, plays_newest_first
+from newscomm_server.library.sources import source_by_id
 
 FIRST_FEW = 3
 AHEAD = 7  # Of each listener to a serial: a week's worth.
@@ -31,8 +33,12 @@ def choose(library: Library, feed: StoredFeed) -> None:
     """Queue what is wanted now, and forget what no longer is."""
     known = episodes.episodes_of(library, feed.id)
     listed = [one for one in known if one.listed]
+    source = source_by_id(library, feed.source_id)
+    newest_first = source is not None and plays_newest_first(library, source)
     if feed.kind == "news":
         chosen = listed[-1:]
+    elif newest_first:
+        chosen = sorted(listed, key=lambda one: one.published or one.seen)[::-1][:NEWEST_FEW]
     elif feed.serial:
         chosen = _next_parts(library, feed, listed)
     else:
@@ -43,8 +49,8 @@ def choose(library: Library, feed: StoredFeed) -> None:
         if not one.wanted and not one.recording_id:
             want(library, feed, one.id)
     for one in known:
-        stale = feed.kind == "news" and one not in chosen
-        if not one.listed and (stale or not one.recording_id):
+        stale = (feed.kind == "news" or newest_first) and one not in chosen
+        if not one.listed and (not one.recording_id or (stale and not newest_first)):
             unwant(library, one.id)
             episodes.delete_episode(library, one.id)
         elif stale and one.wanted and not one.recording_id:
