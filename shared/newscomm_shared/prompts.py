@@ -81,6 +81,7 @@ PROMPTS = {
     "hold-for-parts": "No other programme. Hold the key for another part.",
     "kept": "Kept.",
     "dropped": "Dropped.",
+    "book-dropped": "All its chapters dropped.",
     "restored": "Not dropped.",
     "marked": "Marked.",
     "bulletin": "News is waiting.",

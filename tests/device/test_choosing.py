@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from newscomm_device.display.screen import compose
 from newscomm_device.player.messages import Hold, Key, Signal
+from newscomm_shared.structure import Chapter
 from newscomm_shared.usage import Listening
 from tests.device.test_player import NEWS, SAGA, TALK, TOME, World, entry, shelf_of
 
@@ -105,13 +106,14 @@ def test_a_daily_opens_at_its_newest_and_then_goes_on_with_what_was_begun():
 
 
 @pytest.mark.parametrize("book", [[TOME], SAGA], ids=["one file", "three"])
-@pytest.mark.parametrize("pace_s", [0, 4])
+@pytest.mark.parametrize("pace_s", [0, 4, 8, 35])
 def test_jumping_off_the_end_of_an_unheard_book_leads_back_to_the_place(book, pace_s):
     world = World(shelf_of(*book, TALK)).do(45)
-    for _ in range(40):
+    for press in range(40):
         if world.do(Key.COARSE_FORWARD).says == ["end-of-book"]:
             break
-        world.do(pace_s)
+        if world.do(pace_s if press % 3 == 0 else 0).says == ["end-of-book"]:
+            break
     assert world.place == (book[0].id, pytest.approx(45, abs=5))
     assert {world.state.history.of(part.id).verdict for part in book} == {"none"}
 
@@ -119,6 +121,24 @@ def test_jumping_off_the_end_of_an_unheard_book_leads_back_to_the_place(book, pa
 def test_a_book_that_is_jumped_through_and_runs_out_is_not_finished_either():
     world = World(shelf_of(entry("thin", 130.0, book=True), TALK)).do(20, *[Key.COARSE_FORWARD] * 2, 11)
     assert (world.place, world.state.listening.verdict) == (("thin", 20), "none")
+
+
+def test_to_hear_the_last_chapter_finishes_a_book_only_if_it_is_a_real_sitting():
+    def after(last_s):
+        book = replace(TOME, chapters=(Chapter(0, "story"), Chapter(1500 - last_s, "end")))
+        return World(shelf_of(book, TALK)).do(12, Key.NEXT_PART, last_s - 1, 1).place
+
+    assert (after(60), after(400)) == (("tome", 10), ("talk", 0))
+
+
+@pytest.mark.parametrize("more", [(), ("reboot",)])
+def test_a_peek_at_the_chapters_keeps_the_place(more):
+    world = World(shelf_of(TOME, TALK)).do(130, Key.NEXT_PART, 1, Key.NEXT_PART, 1, *more, Key.NEXT, 8)
+    assert world.do(Key.PREVIOUS).place == ("tome", 130)
+
+
+def test_a_prompt_leaves_time_for_one_name_and_a_dropped_book_is_called_that():
+    assert World(shelf_of(TOME, *SHOWS)).do(Key.DROP).says == ["book-dropped", "ants"]
 
 
 def test_a_part_that_is_mostly_heard_is_finished_by_a_jump():

@@ -137,9 +137,22 @@ def test_the_everyday_commands():
 def test_undo_takes_back_the_last_press_even_after_a_pause(key):
     world = World(shelf_of(*SAGA, TALK)).do(40, key, 20, Key.PLAY)
     state = tell(world, Intent.UNDO).state
-    assert (world.place, state.speed, state.mode) == (("saga 1", 40), 1, "playing")
+    moved = key not in (Key.KEEP, Key.MARK, Key.SPEED)
+    assert (world.place, state.speed) == (("saga 1", 40 if moved else 60), 1)
     assert (state.listening.verdict, state.listening.kept, state.listening.bookmarks_s) == ("none", False, ())
     assert tell(world, Intent.UNDO).says == ["nothing-to-undo"]
+
+
+def test_undo_reaches_neither_past_a_note_nor_to_an_old_deletion():
+    world = tell(World(shelf_of(*SAGA)).do(Key.DROP), Intent.RECORD_NOTE)
+    assert tell(tell(world, Intent.YES), Intent.UNDO).says == ["nothing-to-undo"]
+    tell(world, Intent.PLAY_NOTES).do(Key.DROP, 1, Key.PLAY, 100)
+    assert (tell(world, Intent.UNDO).says, world.deleted) == (["nothing-to-undo"], {"/eggs"})
+
+
+def test_a_late_second_drop_takes_no_second_note():
+    world = tell(World(shelf_of(TALK)), Intent.PLAY_NOTES).do(Key.DROP, 1, Key.DROP, 1, 1, 1)
+    assert world.deleted == {"/eggs"}
 
 
 def test_undo_does_not_reach_back_minutes():

@@ -87,7 +87,10 @@ class World:
         self.boot()
 
     def boot(self):
-        self.state, self.sound = State(history=History.from_bytes(self.saved.history.to_bytes())), None
+        history = replace(
+            self.saved.history, left_s=self.saved.way.left_s if self.saved.way.passing else None
+        )
+        self.state, self.sound = State(history=History.from_bytes(history.to_bytes())), None
         self.send(PoweredOn(self.shelf, self.saved.current.id if self.saved.current else ""))
 
     def send(self, event):

@@ -14,6 +14,8 @@ RECAPS_S = {14: 60.0, 3: 25.0}
 
 def choosing(state: State, entry: Entry, mode: Mode = "playing", *, chosen: bool = True) -> State:
     """Go to a recording's place, or to its start if it was heard to the end."""
+    if state.current and state.current.chapters and state.way.passing and state.way.left_s is not None:
+        state = state.at(state.way.left_s)  # Its chapters were only stepped through.
     after = replace(state, current=entry)
     after = after.at(0.0) if after.at_end else after
     met = state.way.met | {entry.id} if entry.is_news else state.way.met

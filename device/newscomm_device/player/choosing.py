@@ -80,7 +80,9 @@ def next_part(state: State, chapters: Sequence[Chapter]) -> State:
         return _to_chapter(state, chapters, index)
     later = [entry for entry in parts_around(state, state.current)[1] if entry.id not in state.damaged]
     if later:  # What was dropped is passed over, unless there is no other way to reach it.
-        return _to_part(state, min(later, key=lambda one: state.history.of(one.id).verdict == "dropped"))
+        return passing_through(
+            state, min(later, key=lambda one: state.history.of(one.id).verdict == "dropped")
+        )
     return state.refusing("last-part", "No later part")
 
 
@@ -95,15 +97,8 @@ def previous_part(state: State, chapters: Sequence[Chapter]) -> State:
         return _to_chapter(state, chapters, index)
     for entry in parts_around(state, state.current)[0][::-1]:
         if entry.id not in state.damaged:
-            return _to_part(state, entry)
+            return passing_through(state, entry)
     return state.refusing("first-part", "No earlier part")
-
-
-def _to_part(state: State, entry: Entry) -> State:
-    """A file whose chapters were only stepped through keeps its place."""
-    if state.current and state.current.chapters and state.way.left_s is not None:
-        state = state.at(state.way.left_s)
-    return passing_through(state, entry)
 
 
 def _to_chapter(state: State, chapters: Sequence[Chapter], index: int) -> State:
@@ -113,6 +108,6 @@ def _to_chapter(state: State, chapters: Sequence[Chapter], index: int) -> State:
     if left_s is not None and chapter_index(chapters, left_s + NEAR_S) == index:
         start_s = max(left_s, start_s)
     after = state.updating(verdict="none") if state.at_end and state.listening.verdict == "heard" else state
-    after = after.by_way(left_s=state.position_s if left_s is None else left_s).at(start_s)
+    after = after.by_way(passing=True, left_s=state.position_s if left_s is None else left_s).at(start_s)
     say = (chapter_role(index),) if chapters == state.current.chapters else ()
     return undoable(state, after.cut("playing", say=say, lead_in_s=0.0))

@@ -102,6 +102,7 @@ def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
 def _act(state: State, meaning: Meaning) -> State:
     if meaning.intent is Intent.RECORD_NOTE and state.dialog:
         dialog = replace(state.dialog, step="note", question="dictate", wanted=meaning)
+        state = replace(state, last=None, deleted_note="")  # "Undo" must not reach past the note.
         return _ask(state, dialog, *([list_prompt(name)] if (name := _list(dialog)) else []))
     if meaning.intent is Intent.SAY_AGAIN and state.dialog and state.dialog.said:
         return replace(_over(state), saying=state.dialog.said)

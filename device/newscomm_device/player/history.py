@@ -29,6 +29,7 @@ class History(Usage):
     acknowledged: int = 0  # The server had every change up to this counter.
     saves: int = 0  # Tells which stored copy is the latest.
     playing: str = ""  # As last stored, for the next power on.
+    left_s: float | None = None  # And where it was left, if its chapters were being stepped through.
     volume: int = LOUDEST
     speeds: dict[str, ChosenSpeed] = field(default_factory=dict)  # By source.
 

@@ -15,7 +15,7 @@ from newscomm_device.player.messages import HOLDS, Cue, Key
 from newscomm_device.player.onward import finishing, moving_on
 from newscomm_device.player.programmes import waiting_news
 from newscomm_device.player.state import NEAR_S, State
-from newscomm_device.player.undo import as_it_is_now, back_to, moment, undoable, undoing_last, undos
+from newscomm_device.player.undo import as_it_is_now, back_to, remembering, undoable, undoing_last, undos
 from newscomm_shared.jumps import (
     COARSE,
     FINE,
@@ -34,9 +34,9 @@ def press(state: State, key: Key) -> State:
     after = _act(replace(state, headline=""), key)
     if after.take == state.take and state.saying:
         after = after.cut()
+    after = replace(after, cue=after.cue or Cue.TICK)
     # To stop the sound is often the first thing done about a mistake, and must not stand in its way.
-    last = state.last if key is Key.PLAY and after.current == state.current else moment(state, key)
-    return replace(after, cue=after.cue or Cue.TICK, last=last, deleted_note="")
+    return after if key is Key.PLAY and after.current == state.current else remembering(state, after, key)
 
 
 def hold(state: State, key: Key) -> State:
@@ -181,7 +181,8 @@ def _drop(state: State) -> State:
 def dropping(state: State) -> State:
     """Stay in the programme while it has more, so that no bulletin comes between the drops of a backlog."""
     after = moving_on(state.updating(kept=False, verdict="dropped"), news_first=False)
-    return undoable(replace(state, undo=()), after.confirming("dropped", "Dropped"), Key.DROP)
+    prompt = "book-dropped" if state.current and state.current.chapters else "dropped"
+    return undoable(replace(state, undo=()), after.confirming(prompt, "Dropped"), Key.DROP)
 
 
 def _mark(state: State) -> State:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from newscomm_device.player.arriving import choosing, passing_through, placing
+from newscomm_device.player.arriving import STAY_S, choosing, passing_through, placing
 from newscomm_device.player.messages import Cue
 from newscomm_device.player.programmes import (
     following,
@@ -15,8 +15,11 @@ from newscomm_device.player.programmes import (
     place_in,
     waiting_news,
 )
-from newscomm_device.player.state import State
+from newscomm_device.player.state import NEAR_S, State
+from newscomm_shared.structure import Span
 from newscomm_shared.toc import Entry
+
+SITTING_S = 300.0  # Nobody listens this long only to find out where they are.
 
 
 def moving_on(state: State, *, news_first: bool = True) -> State:
@@ -54,18 +57,53 @@ def skipping_damage(state: State) -> State:
 
 def finishing(state: State) -> State:
     assert state.current
-    heard_s = sum(end_s - start_s for start_s, end_s in state.listening.heard)
-    if state.current.book and state.way.left_s is not None and heard_s < state.duration_s / 2:
-        return _leafing_on(state.at(state.way.left_s), state.current)
+    if state.current.book and _was_leafed_through(state, state.current):
+        return _leafing_on(state.at(_left_at_s(state)), state.current)
     verdict = "dropped" if state.listening.verdict == "dropped" else "heard"
     return moving_on(state.updating(position_s=state.duration_s, verdict=verdict))
 
 
+def _was_leafed_through(state: State, part: Entry) -> bool:
+    """It is mostly unheard. Listening to its end makes up for that; at a book's end, only a sitting."""
+    heard = state.listening.heard
+    if state.listening.verdict != "none" or sum(map(_length_s, heard)) >= part.duration_s / 2:
+        return False
+    if state.way.left_s is not None:
+        return True
+    return not parts_around(state, part)[1] and not (heard and _length_s(heard[-1]) >= SITTING_S)
+
+
+def _left_at_s(state: State) -> float:
+    """Return where real listening stopped, however many places have been sampled since."""
+    spans = [span for span in state.listening.heard if span.end_s < state.duration_s - NEAR_S]
+    best, left_s = max(spans, key=lambda span: _weight(span, span.end_s), default=None), state.way.left_s
+    if left_s is not None and (not best or _length_s(best) < STAY_S or best.start_s <= left_s <= best.end_s):
+        return left_s
+    return best.end_s if best else 0.0
+
+
+def _weight(span: Span, lateness: float) -> tuple[float, float]:
+    """Of sittings the latest counts, else the longest listen. Mere samples are equal, so the first counts."""
+    length_s = _length_s(span)
+    return (SITTING_S, lateness) if length_s >= SITTING_S else (max(length_s, STAY_S), 0)
+
+
+def _length_s(span: Span) -> float:
+    return span.end_s - span.start_s
+
+
 def _leafing_on(state: State, part: Entry) -> State:
     """To jump through a book is not to hear it: each part keeps its place, and the end leads back."""
-    if later := [one for one in parts_around(state, part)[1] if is_unheard(state, one)]:
+    earlier, later = ([one for one in some if is_unheard(state, one)] for some in parts_around(state, part))
+    if later:
         return passing_through(state, later[0], state.going)
-    place = place_in(state, part.programme) if part.programme in state.programmes else None
-    back = choosing(state, place or part, state.going)
-    back = back.from_the_sentence() if back.current == part else back  # Another's structure is yet to load.
+
+    def weight(entry: Entry) -> tuple[float, float]:
+        one = state.history.of(entry.id)
+        return max((_weight(span, one.placed) for span in one.heard), default=(STAY_S, 0))
+
+    begun = [one for one in earlier if state.history.of(one.id).placed]
+    place = max((*begun, part) if begun or state.listening.placed else (*earlier, part), key=weight)
+    back = placing(choosing(state, place, state.going), place)
+    back = back.from_the_sentence() if place == part else back  # Another's structure is yet to load.
     return replace(back.cut(say=("end-of-book",)), notice="Back to place", cue=Cue.REFUSED)

@@ -8,6 +8,7 @@ from newscomm_device.player.state import NOTE, Review, State
 from newscomm_shared.prompts import list_prompt
 
 QUICK = 1.75  # The speed of a note that is about to be deleted.
+LATE_S = 2.0
 FORWARD = (Key.FINE_FORWARD, Key.COARSE_FORWARD)
 BACK = (Key.FINE_BACK, Key.COARSE_BACK)
 
@@ -31,6 +32,8 @@ def press(state: State, key: Key) -> State:
         if key is Key.DROP:
             return _deleting(state, review)
         return _play(state, replace(review, deleting=False)).confirming("kept", "Kept")
+    if key is Key.DROP and state.now_s - state.deleted_s < LATE_S:
+        return replace(state, cue=Cue.TICK)  # It was meant for the note that has just gone.
     if key is Key.DROP and on >= 0:
         after = _play(state, replace(review, index=on, deleting=True))
         return replace(after.first_saying("deleting", "Deleting"), cue=Cue.TICK)
@@ -65,7 +68,9 @@ def over(state: State) -> State:
 def _deleting(state: State, review: Review) -> State:
     path = review.paths[review.index]
     rest = replace(review, paths=tuple(one for one in review.paths if one != path), deleting=False)
-    return _play(replace(state, deleted_note=path), rest).confirming("deleted", "Deleted")
+    return _play(replace(state, deleted_note=path, deleted_s=state.now_s, last=None), rest).confirming(
+        "deleted", "Deleted"
+    )
 
 
 def _play(state: State, review: Review) -> State:

@@ -71,7 +71,9 @@ def _resume(state: State, last_id: str) -> State:
         listening = state.history.of(entry.id)
         unfinished = listening.position_s < entry.duration_s and listening.verdict != "dropped"
         if entry.id == last_id and unfinished and not is_stale(state, entry):
-            state = choosing(state, entry).by_way(passing=listening.position_s < GLANCE_S)
+            left_s = state.history.left_s
+            passing = left_s is not None or listening.position_s < GLANCE_S
+            state = choosing(state, entry).by_way(passing=passing, left_s=left_s)
             say = () if listening.position_s else state.saying
             return telling_of_news(replace(state, saying=say, lead_in_s=FINE.range_s))
     return replace(moving_on(state), lead_in_s=FINE.range_s)

@@ -18,7 +18,7 @@ from newscomm_device.player.programmes import (
     way_into,
 )
 from newscomm_device.player.state import State
-from newscomm_device.player.undo import SPOKEN_S, as_it_is_now, back_to, moment
+from newscomm_device.player.undo import SPOKEN_S, as_it_is_now, back_to, remembering
 from newscomm_shared.jumps import REACTION_S, sentence_start_s
 from newscomm_shared.prompts import SPEEDS, left_prompt
 from newscomm_shared.times import clock
@@ -62,7 +62,7 @@ def carry_out(state: State, meaning: Meaning) -> State:
     after = _act(state, meaning)
     if meaning.intent in CHANGING_NOTHING or after.cue is Cue.REFUSED:
         return after
-    return replace(after, last=moment(state), deleted_note="")
+    return remembering(state, after)
 
 
 def _act(state: State, meaning: Meaning) -> State:
@@ -137,14 +137,19 @@ def _within(state: State, entry: Entry, meaning: Meaning) -> State:
 
 
 def _undo(state: State) -> State:
-    if state.deleted_note:
+    if state.deleted_note and state.now_s - state.deleted_s < SPOKEN_S:
         return replace(state, deleted_note="", restored_note=state.deleted_note).confirming(
             "undone", "Undone"
         )
     last = state.last
     if not last or state.now_s - last.at_s > SPOKEN_S or not as_it_is_now(state, last.entry):
         return state.refusing("nothing-to-undo")
-    back = back_to(state, last, fields=("bookmarks_s",))
+    if last.moved:
+        back = back_to(state, last)
+    else:
+        was = last.history.of(last.entry.id)
+        history = state.history.updating(last.entry.id, kept=was.kept, bookmarks_s=was.bookmarks_s)
+        back = replace(state, history=history)
     history = replace(back.history, volume=last.history.volume, speeds=last.history.speeds)
     return replace(back, history=history, last=None).confirming("undone", "Undone")
 

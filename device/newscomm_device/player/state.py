@@ -1,6 +1,7 @@
 """Everything that the player knows, and the smallest moves that its rules are made of."""
 
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any, Literal, NamedTuple
 
 from newscomm_device.player.held_note import HeldNote
@@ -9,7 +10,7 @@ from newscomm_device.player.meanings import Meaning, Step, Vocabulary
 from newscomm_device.player.messages import Cue, Key
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, Structure
-from newscomm_shared.toc import Entry, MediaFile
+from newscomm_shared.toc import PART, PROGRAMME, Entry, MediaFile
 from newscomm_shared.usage import Listening
 
 # A waiting box has run out of things to play, and starts by itself when one lands.
@@ -70,6 +71,7 @@ class Undo(NamedTuple):
     history: History
     mode: Mode
     way: Way
+    moved: bool = True  # Or the press only changed a setting or a label.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +101,7 @@ class State:
     notes: tuple[HeldNote, ...] = ()
     review: Review | None = None
     deleted_note: str = ""  # While it is the last thing that was done.
+    deleted_s: float = -inf
 
     # The present take.
     take: int = 0
@@ -176,8 +179,9 @@ class State:
         return replace(begun, mode=mode or self.mode, said=(), came_back=False, undo=(), headline="")
 
     def first_saying(self, prompt: str, notice: str = "") -> "State":
-        """Speak before a take that has just been cut."""
-        return replace(self, saying=(prompt, *self.saying), notice=notice or self.notice)
+        """Speak before a take that has just been cut. That leaves time for one name only."""
+        rest = (PROGRAMME,) if self.saying == (PROGRAMME, PART) else self.saying
+        return replace(self, saying=(prompt, *rest), notice=notice or self.notice)
 
     def confirming(self, prompt: str, notice: str = "") -> "State":
         return replace(self.first_saying(prompt, notice), cue=Cue.DONE)

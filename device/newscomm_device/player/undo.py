@@ -19,6 +19,13 @@ def moment(state: State, key: Key | None = None) -> Undo | None:
     return Undo(key, state.now_s, state.current, state.history, state.mode, state.way)
 
 
+def remembering(before: State, after: State, key: Key | None = None) -> State:
+    """Make this what a hold, or a spoken "undo", takes back."""
+    moved = (before.current, before.position_s, before.mode) != (after.current, after.position_s, after.mode)
+    last = moment(before, key)
+    return replace(after, last=last and last._replace(moved=moved), deleted_note="")
+
+
 def undoable(before: State, after: State, key: Key | None = None) -> State:
     """Let drop take back a drop, and back anything else."""
     undo = moment(before, key)

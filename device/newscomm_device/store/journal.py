@@ -78,7 +78,8 @@ class Journal:
             return
         playing = state.current.id if state.current and state.mode != "waiting" else ""
         try:
-            self._write_history(replace(state.history, playing=playing), last)
+            left_s = state.way.left_s if state.way.passing else None
+            self._write_history(replace(state.history, playing=playing, left_s=left_s), last)
             if playing != self._told:
                 self._overwrite(self._home.playing, playing.encode().ljust(256), 0)
                 self._told = playing
