@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import ArgumentParser
+from dataclasses import replace
 from itertools import chain, count
 
 import numpy as np
@@ -17,7 +18,7 @@ from newscomm_device.voice.word_network import network
 from newscomm_server.words.pronounce import pronounce
 
 CONDITIONS = {"clean": None, "noise": 10}
-OTHER_WORDS = ("down", "go", "left", "off", "on", "right", "stop", "up")
+OTHER_WORDS = ("down", "go", "left", "off", "on", "right", "up")
 NOTHING = (Intent.OTHER, Intent.SILENCE)
 TRIES = 3
 
@@ -31,7 +32,8 @@ class Car:
             sources=cases.SOURCES,
             interests=cases.INTERESTS,
             episodes=cases.EPISODES,
-            pronunciations=pronounce(cases.SOURCES + cases.INTERESTS),
+            lists=cases.LISTS,
+            pronunciations=pronounce(cases.SOURCES + cases.INTERESTS + cases.LISTS),
         )
 
     def blocks(self, samples):
@@ -76,12 +78,34 @@ def synthetic_commands(car, tuning):
     return first, tasks
 
 
+def is_sure(meaning):
+    return meaning.intent not in NOTHING and not meaning.doubtful
+
+
+def everyday_commands(car, tuning):
+    """Return whether each was right, and whether the box acted on it at once."""
+    heard = [
+        (car.say(samples), cases.EVERYDAY[text]) for text, samples in cases.in_turn(cases.EVERYDAY, tuning)
+    ]
+    return [((meaning.intent, meaning.value) == wanted, is_sure(meaning)) for meaning, wanted in heard]
+
+
+def absent_episodes(car, tuning):
+    """Return whether each was right, and whether the box acted on it at once."""
+    box = replace(car.box, episodes=cases.NEAR_EPISODES)
+    wanted = {f"episode {words}": number for words, number in cases.ABSENT_EPISODES.items()}
+    heard = [
+        (car.say(samples, "command", box), wanted[text]) for text, samples in cases.in_turn(wanted, tuning)
+    ]
+    return [(meaning.value == number, is_sure(meaning)) for meaning, number in heard]
+
+
 def real_phrases(car, tuning):
     decoder, results = Decoder(), []
     decoder.add("orders", network(*cases.order_grammar()), {})
     for samples, slots in cases.orders(tuning):
         speech = np.concatenate([*until_silence(car.blocks(samples), pause_s=PAUSE_S, longest_s=LONGEST_S)])
-        fit = decoder.fit("orders", speech)
+        fit = decoder.fit("orders", decoder.measure(speech))
         said = " ".join(fit.words)
         results.append(fit.misfit <= REJECTED and all(value.strip() in said for value in slots.values()))
     return results
@@ -114,12 +138,35 @@ def figures(car, tuning):
     first, tasks = synthetic_commands(car, tuning)
     yield "Commands, first try", "synthetic", first, (0.9, 1)
     yield "Commands, within three tries", "synthetic", tasks, (0.97, 1)
+    everyday = everyday_commands(car, tuning)
+    yield "Everyday commands, first try", "synthetic", [right for right, _ in everyday], (0.9, 1)
+    yield "The same, with no question asked", "synthetic", list(map(all, everyday)), None
+    yield (
+        "The same, wrong with no question",
+        "synthetic",
+        [sure and not right for right, sure in everyday],
+        None,
+    )
+    stops = [car.say(samples).intent == Intent.PAUSE for samples, _ in cases.words(("stop",), tuning)]
+    yield '"Stop"', "real", stops, None
+    absent = absent_episodes(car, tuning)
+    yield "An episode that is not on the box", "synthetic", [right for right, _ in absent], None
+    yield (
+        "The same, wrong with no question",
+        "synthetic",
+        [sure and not right for right, sure in absent],
+        None,
+    )
+    guesses = [is_sure(car.say(samples)) for _, samples in cases.in_turn(cases.UNFINISHED, tuning)]
+    yield "Near commands acted on with no question", "synthetic", guesses, None
     yield "Coffee orders, first try", "real", real_phrases(car, tuning), (0.9, 1)
     talk = [samples for samples, _ in cases.words(OTHER_WORDS, tuning) + cases.orders(tuning)[:10]]
     talk += cases.excerpts("speakers", 2, tuning) + cases.excerpts("meetings", 2, tuning)
     yield "Other talk accepted", "real", accepted(talk), (0, 0.02)
     chatter = [x for voice in cases.VOICES for x in cases.synthetic(voice, cases.part(cases.CHATTER, tuning))]
     yield "Other talk accepted", "synthetic", accepted(chatter), (0, 0.02)
+    remarks = accepted(samples for _, samples in cases.in_turn(cases.REMARKS, tuning))
+    yield "Remarks of a word or two accepted", "synthetic", remarks, (0, 0.02)
     bumps = [cases.brown(RATE * n // 5, n) * np.hanning(RATE * n // 5) / 10 for n in range(1, 11)]
     yield "Music and bumps accepted", "none", accepted(cases.excerpts("music", 5, tuning) + bumps), (0, 0.02)
     first, tasks = episodes(car, tuning)

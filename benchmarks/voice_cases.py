@@ -20,6 +20,7 @@ SOURCES = (
     *("Planet Money", "In Our Time", "Pride and Prejudice", "The Daily", "NPR News Now", "Radiolab"),
 )
 INTERESTS = ("climate", "football", "interest rates", "Ukraine", "elections")
+LISTS = ("shopping", "to do list", "ideas", "football")
 EPISODES = (142, *map(int, np.random.default_rng(0).choice(range(143, 1000), 49, replace=False)))
 DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
 COMMANDS = {
@@ -52,6 +53,58 @@ COMMANDS = {
     "help me": (Intent.HELP, None),
     "cancel": (Intent.CANCEL, None),
 }
+_WORDINGS = {
+    Intent.PAUSE: ("pause", "stop", "stop playing"),
+    Intent.RESUME: ("play", "resume", "carry on"),
+    Intent.NEXT: ("next", "next programme"),
+    Intent.PREVIOUS: ("previous", "previous programme"),
+    Intent.NEXT_EPISODE: ("next episode",),
+    Intent.PREVIOUS_EPISODE: ("previous episode",),
+    Intent.NEXT_CHAPTER: ("next chapter", "next part"),
+    Intent.PREVIOUS_CHAPTER: ("previous chapter", "previous part"),
+    Intent.NEXT_STORY: ("skip", "skip this"),
+    Intent.LOUDER: ("louder", "turn it up"),
+    Intent.QUIETER: ("quieter", "volume down"),
+    Intent.NORMAL_SPEED: ("normal speed",),
+    Intent.MARK: ("bookmark this", "add a bookmark"),
+    Intent.TIME_LEFT: ("how long is left", "how much time is left"),
+    Intent.SAY_AGAIN: ("say that again", "repeat that"),
+    Intent.UNDO: ("undo", "undo that"),
+    Intent.PLAY_BOOK: ("play my book", "back to my book"),
+}
+EVERYDAY = {
+    **{text: (intent, None) for intent, texts in _WORDINGS.items() for text in texts},
+    "add to shopping": (Intent.RECORD_NOTE, "shopping"),
+    "add to my shopping list": (Intent.RECORD_NOTE, "shopping"),
+    "add to my to do list": (Intent.RECORD_NOTE, "to do list"),
+    "add a note to ideas": (Intent.RECORD_NOTE, "ideas"),
+    "play my shopping list": (Intent.PLAY_NOTES, "shopping"),
+    "read my to do list": (Intent.PLAY_NOTES, "to do list"),
+    "play my football list": (Intent.PLAY_NOTES, "football"),
+}
+# None is on the box, and each is a word or a sound away from one that is.
+NEAR_EPISODES = (2, 14, 17, 42, 50, 61, 95, 142, 230, 1005)
+ABSENT_EPISODES = {
+    "forty": 40,
+    "forty-three": 43,
+    "seventy": 70,
+    "fifteen": 15,
+    "sixty": 60,
+    "sixteen": 16,
+    "ninety": 90,
+    "ninety-nine": 99,
+    "a hundred and forty": 140,
+    "two hundred": 200,
+    "twelve": 12,
+    "one forty-four": 144,
+    "a thousand": 1000,
+    "two hundred and thirteen": 213,
+}
+# A command with a word too few or a wrong one. To act on it without asking is a guess.
+UNFINISHED = (
+    *("go", "jump", "keep", "delete", "take a", "play my", "go to", "how long", "add to", "normal"),
+    *("add to my wish list", "play my music", "next week", "play the blues", "find a garage", "say that"),
+)
 # Short, and some close to a command: the hardest talk to reject.
 CHATTER = (
     *("are we there yet", "turn left at the lights", "what is for dinner", "I need to get petrol"),
@@ -59,6 +112,15 @@ CHATTER = (
     *("play with your sister", "that was a good story", "where are my keys", "it is cold in here"),
     *("call my mother", "watch out", "good morning", "two coffees please", "what time is it"),
     *("open the window", "he drives faster than me", "thank you"),
+)
+# A word or two, as the shortest commands are.
+REMARKS = (
+    *("okay", "hello", "sorry", "what", "really", "maybe", "look", "wait", "nice", "sure", "thanks", "hey"),
+    *("oh no", "of course", "not yet", "me too", "over there", "all right", "come on", "who knows"),
+    *("later", "water", "coffee", "traffic", "Monday", "seven", "lovely", "careful", "why", "yes"),
+    *("shop", "text", "please", "because", "under", "ladder", "obvious", "great", "stuck", "today"),
+    *("next door", "bus stop", "be quiet", "how are you", "is it far", "see you again", "nearly home"),
+    *("it is your turn", "my back hurts", "that is enough"),
 )
 
 
@@ -81,6 +143,13 @@ def synthetic(voice, texts, take=0):
 def part(items, tuning):
     """Every other item was used to choose the recogniser's settings. Figures come from the rest."""
     return list(items)[0 if tuning else 1 :: 2]
+
+
+def in_turn(texts, tuning):
+    """Yield texts and their samples. A text is tuned on in some voices, and measured in the others."""
+    for index, voice in enumerate(VOICES):
+        some = part(texts, tuning == (index % 2 == 0))
+        yield from zip(some, synthetic(voice, some), strict=True)
 
 
 def words(names, tuning):

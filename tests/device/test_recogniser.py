@@ -22,16 +22,23 @@ from newscomm_device.voice.grammar import STEPS, Grammar
 from newscomm_device.voice.microphone import blocks_of, microphone
 from newscomm_device.voice.recogniser import Recogniser
 from newscomm_device.voice.word_network import END, network
+from newscomm_server.audio.synthesis import speak
 from newscomm_shared.cli import main
 from newscomm_shared.errors import NewsCommError
+from newscomm_shared.toc import AUDIO_RATE
 
 BOX = Vocabulary(
     sources=("The Night Ferry", "(unsayable | <name>)"),
     episodes=(0, 7, 142, 1005),
     interests=("climate",),
-    pronunciations={"The Night Ferry": ("DH AH N AY T F EH R IY",), "climate": ("K L AY M AH T",)},
+    lists=("My shopping list", "climate", "The Night Ferry", "book list", "unsayable"),
+    pronunciations={
+        "The Night Ferry": ("DH AH N AY T F EH R IY",),
+        "climate": ("K L AY M AH T",),
+        "My shopping list": ("M AY SH AA P IH NG L IH S T",),
+        "book list": ("B UH K L IH S T",),
+    },
 )
-NAMES = {"name_0": "The Night Ferry", "name_1": "climate"}
 TEXTS = ["play The Night Ferry", "go back two minutes", "cancel", "turn left at the lights"]
 
 
@@ -56,7 +63,7 @@ def walk(arcs, random):
 @pytest.mark.parametrize("step", STEPS)
 @pytest.mark.parametrize("vocabulary", [BOX, Vocabulary()], ids=["box", "empty"])
 def test_all_that_can_be_heard_has_a_meaning(step, vocabulary):
-    grammar, dice = Grammar(step, vocabulary, NAMES), Random(0)
+    grammar, dice = Grammar(step, vocabulary), Random(0)
     arcs = grammar.arcs()
     for words in (walk(arcs, dice) for _ in range(300)):
         assert grammar.meaning(words, doubtful=False).intent != Intent.OTHER, words
@@ -83,12 +90,70 @@ def test_every_wording_of_a_number_reads_back(number, random):
         ("play an episode", Intent.PLAY_EPISODE, None),
         ("episode one forty two", Intent.PLAY_EPISODE, 142),
         ("episode nine oh nine", Intent.PLAY_EPISODE, 909),
-        ("find name_1", Intent.FIND, "climate"),
+        ("episode two thousand three hundred and six", Intent.PLAY_EPISODE, 2306),
+        ("episode twenty twenty four", Intent.PLAY_EPISODE, 2024),
+        ("skip", Intent.NEXT_STORY, None),
+        ("next part", Intent.NEXT_CHAPTER, None),
+        ("play the next episode", Intent.NEXT_EPISODE, None),
+        ("play", Intent.RESUME, None),
+        ("play my notes", Intent.PLAY_NOTES, None),
+        ("find climate", Intent.FIND, "climate"),
+        ("add to climate", Intent.RECORD_NOTE, "climate"),
+        ("play my book list", Intent.PLAY_NOTES, "book list"),
     ],
 )
 def test_phrases_carry_their_values(said, intent, value):
-    meaning = Grammar("command", BOX, NAMES).meaning(said.split(), doubtful=False)
+    grammar = Grammar("command", BOX)
+    words = {name.spoken: word for word, name in grammar.names.items()}
+    meaning = grammar.meaning([words.get(word, word) for word in said.split()], doubtful=False)
     assert (meaning.intent, meaning.value) == (intent, value)
+
+
+@given(st.integers(1, 9999), st.randoms(use_true_random=False))
+def test_any_episode_can_be_asked_for_in_any_wording(number, random):
+    grammar = Grammar("episode", Vocabulary())
+    for wording in numbers.wordings(number):
+        assert grammar.meaning(walk(network(wording, {}), random), doubtful=False).value == number
+
+
+def test_lists_that_differ_only_by_the_word_list_stay_apart():
+    said = {"shopping": ("SH AA P IH NG",), "shopping list": ("SH AA P IH NG L IH S T",)}
+    names = Grammar("command", Vocabulary(lists=tuple(said), pronunciations=said)).names
+    assert {name.text: name.ways for name in names.values()} == said
+
+
+def hear(recogniser, texts, box=BOX):
+    """Piper's steady reading is the same each time."""
+    sounds = [
+        soxr.resample(one, AUDIO_RATE, RATE) / 2
+        for one in speak(VOICES[0], [f"{text}." for text in texts], steady=True)
+    ]
+    return [recogniser.listen(in_the_car(sound, 10), "command", box) for sound in sounds]
+
+
+def test_short_commands_and_lists_are_told_from_their_neighbours(recogniser):
+    wanted = {
+        "skip": (Intent.NEXT_STORY, None),
+        "next": (Intent.NEXT, None),
+        "yes": (Intent.OTHER, None),
+        "water": (Intent.OTHER, None),
+        "add to shopping": (Intent.RECORD_NOTE, "My shopping list"),
+        "play my shopping list": (Intent.PLAY_NOTES, "My shopping list"),
+        "play my book": (Intent.PLAY_BOOK, None),
+        "play my book list": (Intent.PLAY_NOTES, "book list"),
+        "play The Night Ferry": (Intent.PLAY_SOURCE, "The Night Ferry"),
+        "add to The Night Ferry": (Intent.RECORD_NOTE, "The Night Ferry"),
+    }
+    heard = [(meaning.intent, meaning.value) for meaning in hear(recogniser, wanted)]
+    assert dict(zip(wanted, heard, strict=True)) == wanted
+
+
+def test_the_box_is_not_sure_of_words_that_were_not_said(recogniser):
+    texts = ["episode forty", "episode forty-two", "episode one four three", "take a"]
+    forty, listed, near, unfinished = hear(recogniser, texts, replace(BOX, episodes=(42, 142)))
+    assert (forty.value, listed.value, listed.doubtful) == (40, 42, False)
+    assert near.value == 143 or near.doubtful
+    assert unfinished.intent == Intent.OTHER or unfinished.doubtful
 
 
 @pytest.mark.parametrize("snr_db", [None, 10])
@@ -115,7 +180,7 @@ def test_cancel_works_at_every_step(recogniser, speech, step):
 
 def test_a_sync_changes_what_can_be_named(recogniser, speech):
     blocks = in_the_car(speech[TEXTS[0]], None)
-    boxes = [BOX, replace(BOX, sources=()), BOX]
+    boxes = [BOX, replace(BOX, sources=(), lists=()), BOX]
     assert [recogniser.listen(blocks, "command", box).value for box in boxes] == [
         "The Night Ferry",
         None,

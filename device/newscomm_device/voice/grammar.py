@@ -7,28 +7,47 @@ A rule in VALUES carries the command's value.
 import re
 
 from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
-from newscomm_device.voice import numbers
+from newscomm_device.voice import names, numbers
 from newscomm_device.voice.word_network import Arc, network, tokens
 
 _SHOW = "(program | podcast | show | book)"
 _THIS = "(this [one | episode | program] | that one)"
+_NEXT, _PREVIOUS = "[[play | go to] the] next", "[[play | go to] the] previous"
+_READ = "(play | read) [back]"
 COMMANDS = {
+    Intent.PAUSE: "pause [it] | stop [playing]",
+    Intent.RESUME: "play | resume | continue | carry on | keep playing",
+    Intent.PLAY_BOOK: "(play | resume | continue | listen to | [go] back to) (my | the) (book | audio book)",
     Intent.PLAY_NEWS: "(play | listen to) [the] [latest] news",
-    Intent.PLAY_NOTES: "play [back] (my | the) notes",
+    Intent.PLAY_NOTES: f"{_READ} ((my | the) notes | [my | the] <list> (list | notes) | my <bare_list>)",
     Intent.PLAY_SOURCE: f"(play | listen to | switch to) (<source> | (a | another) {_SHOW})",
     Intent.PLAY_EPISODE: "[play | go to] episode [number] <episode> | play (an | another) episode",
     Intent.BACK: "(go | skip | jump) back [[by] <amount>] | rewind [<amount>] | back <amount>",
     Intent.FORWARD: "(go | skip | jump | fast) (forward | ahead) [[by] <amount>] | (skip | forward) <amount>",
     Intent.GO_TO: "(go | skip | jump) to (minute [<minute>] | <amount> | the (start | beginning))",
     Intent.FIND: "(find [stories about] | search for) (<interest> | a (word | topic))",
-    Intent.NEXT_STORY: "[[play | go to] the] next story | skip this story",
-    Intent.PREVIOUS_STORY: "[[play | go to] the] previous story",
+    Intent.NEXT: f"next [one] | {_NEXT} {_SHOW}",
+    Intent.PREVIOUS: f"previous [one] | {_PREVIOUS} {_SHOW}",
+    Intent.NEXT_EPISODE: f"{_NEXT} episode",
+    Intent.PREVIOUS_EPISODE: f"{_PREVIOUS} episode",
+    Intent.NEXT_CHAPTER: f"{_NEXT} (chapter | part)",
+    Intent.PREVIOUS_CHAPTER: f"{_PREVIOUS} (chapter | part)",
+    Intent.NEXT_STORY: f"{_NEXT} story | skip [this [story]]",
+    Intent.PREVIOUS_STORY: f"{_PREVIOUS} story",
     Intent.FASTER: "(play [it] | go) faster | speed [it] up",
     Intent.SLOWER: "(play [it] | go) slower | slow [it] down",
+    Intent.NORMAL_SPEED: "[play at | back to] (normal | regular) speed",
+    Intent.LOUDER: "louder | volume up | turn (it | the volume) up",
+    Intent.QUIETER: "quieter | volume down | turn (it | the volume) down",
+    Intent.TIME_LEFT: "how (long | much [time]) is left | how long (left | to go) | time (left | remaining)",
+    Intent.SAY_AGAIN: "(say | play) (that | it) again | say again | repeat that",
+    Intent.UNDO: "undo [that]",
+    Intent.MARK: "bookmark [this | that] | (add | set) a bookmark",
     Intent.WHAT_IS_THIS: "(what is | what's) (this | playing) | what am i listening to",
     Intent.KEEP: f"(keep | save) {_THIS}",
     Intent.DELETE: f"(delete | remove) {_THIS}",
-    Intent.RECORD_NOTE: "(take | make | record) a (note | memo)",
+    Intent.RECORD_NOTE: "(take | make | record) a (note | memo) | add a note"
+    " | add [a note | something] to [my | the] <list> [list]",
     Intent.HELP: "help me | what can i say",
 }
 STEPS: dict[Step, dict[Intent, str]] = {
@@ -39,11 +58,21 @@ STEPS: dict[Step, dict[Intent, str]] = {
     "yes-no": {Intent.YES: "yes [please] | yeah~", Intent.NO: "no [thanks | thank you]"},
 }
 CANCEL = "cancel [that] | never mind"
-VALUES = ("source", "interest", "episode", "minute", "amount")
+VALUES = ("source", "interest", "list", "bare_list", "episode", "minute", "amount")
 _ONE = " | ".join(numbers.ONES)
+_TWO_FIGURES = f"{' | '.join(numbers.TEENS)} | ({' | '.join(numbers.TENS)}) [{_ONE}]"
+_LARGE = f"(hundred | thousand [[and] (a | {_ONE}) hundred]) [[and] <count>]"
+
+
+def _unlikely(phrase: str) -> str:
+    """Mark each word that is not optional."""
+    return re.sub(r"\[.*?\]|(\w+)", lambda found: found[0] + "~" * bool(found[1]), phrase)
+
+
 RULES = {
-    "count": f"{_ONE} | {' | '.join(numbers.TEENS)} | ({' | '.join(numbers.TENS)}) [{_ONE}]",
-    "digit": " | ".join(f"{word}~" for word in ("zero", "oh~", *numbers.ONES)),
+    "count": f"{_ONE} | {_TWO_FIGURES}",
+    "number": f"(zero~ | oh~~ | {_unlikely(_ONE)})+ | a~ {_LARGE}"
+    f" | ({_unlikely(f'{_ONE} | {_TWO_FIGURES}')}) [{_LARGE} | oh~~ ({_ONE}) | {_unlikely(_TWO_FIGURES)}]",
     "minute": "<count> | zero | (a | one) hundred [[and] <count>]",
     "amount": "<count> (second | seconds | minute | minutes) | (a | one) minute [and a half]"
     f" | ({_ONE}) and a half minutes | half (a minute | an hour) | a couple of minutes"
@@ -51,19 +80,27 @@ RULES = {
 }
 
 
-class Grammar:
-    """A name is one word to the decoder, such as name_3, so nothing in it is ever read as grammar."""
+def any_episode() -> list[Arc]:
+    """Return the ways to ask for an episode, with no favour for those on the box."""
+    rules = RULES | {"number": re.sub(r"\b~", "", RULES["number"])}
+    return network("[please~] [[play | go to] episode [number]] <number> [please~]", rules)
 
-    def __init__(self, step: Step, vocabulary: Vocabulary, names: dict[str, str]) -> None:
-        self.names = names
+
+def fixed_words() -> set[str]:
+    phrases = [CANCEL, *RULES.values(), *(phrase for step in STEPS.values() for phrase in step.values())]
+    return {token.rstrip("~") for token in tokens(" ".join(phrases)) if token[0].isalpha()}
+
+
+class Grammar:
+    def __init__(self, step: Step, vocabulary: Vocabulary) -> None:
+        named = names.by_rule(vocabulary)
+        self.names = {name.word: name for each in named.values() for name in each}
         self._phrases = {**STEPS[step], Intent.CANCEL: CANCEL}
         self._polite = step == "command"
-        self._rules = dict(RULES)
-        for rule, listing in (("source", vocabulary.sources), ("interest", vocabulary.interests)):
-            self._rules[rule] = " | ".join(word for word, name in self.names.items() if name in listing)
+        self._rules = RULES | {rule: " | ".join(name.word for name in each) for rule, each in named.items()}
         listed = " | ".join(way for number in vocabulary.episodes for way in numbers.wordings(number))
-        # Any digits may be said, so that a number that is not on the box is not mistaken for one that is.
-        self._rules["episode"] = f"{listed} | <digit>+" if listed else "<digit>+"
+        # Any number may be said, so that one that is not on the box is not mistaken for one that is.
+        self._rules["episode"] = f"{listed} | <number>" if listed else "<number>"
 
     def arcs(self) -> list[Arc]:
         top = " | ".join(self._phrases.values())
@@ -78,8 +115,8 @@ class Grammar:
         return Meaning(Intent.OTHER)
 
     def _value(self, intent: Intent, said: str, parts: dict[str, str]) -> tuple[str | int | None, str]:
-        if word := parts.get("source") or parts.get("interest"):
-            return self.names[word], said.replace(word, self.names[word])
+        if name := next((self.names[part] for part in parts.values() if part in self.names), None):
+            return name.text, said.replace(name.word, name.spoken)
         if number := parts.get("episode"):
             return int(numbers.numerals(number)), said.replace(number, numbers.numerals(number))
         if amount := parts.get("amount") or parts.get("minute"):

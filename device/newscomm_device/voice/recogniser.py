@@ -1,12 +1,14 @@
 """Listen until the speech ends, and say what it meant."""
 
-import zlib
 from collections.abc import Iterable
+from dataclasses import replace
 
 from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
-from newscomm_device.voice.decoder import Decoder
+from newscomm_device.voice import numbers, small_talk
+from newscomm_device.voice.decoder import Decoder, Fit, Speech
 from newscomm_device.voice.endpoint import MARGIN, RATE, Block, Endpointer
-from newscomm_device.voice.grammar import Grammar
+from newscomm_device.voice.grammar import Grammar, any_episode, fixed_words
+from newscomm_device.voice.word_network import END
 
 PAUSE_S = 0.7
 DIGITS_PAUSE_S = 1.0  # People stop to think between digits.
@@ -15,12 +17,21 @@ LONGEST_S = 10.0
 DOUBTFUL, REJECTED = 9.0, 15.0  # Misfits.
 # The answer to these questions is short and expected, so a poor fit is doubted long before it is refused.
 LENIENT: dict[Step, tuple[float, float]] = {"yes-no": (REJECTED, 60.0), "episode": (REJECTED, 35.0)}
+UNHEARD = 40.0  # The misfit of a word that the grammar needed and nobody said.
+# Some short command is near any short remark, so one of this few phones must also hold off small talk.
+SHORT_PHONES = 10
+# How much cheaper a rival must be: small talk to refuse a command, other digits to doubt an episode.
+SMALL_TALK_LEAD, NUMBER_LEAD = 175.0, 150.0
+_SMALL_TALK, _ANY_EPISODE = "small talk", "any episode"
 
 
 class Recogniser:
     def __init__(self) -> None:
         self._decoder = Decoder()
         self._grammars: dict[Step, tuple[Vocabulary, Grammar]] = {}
+        self._decoder.learn({*small_talk.WORDS, *fixed_words()}, {})
+        self._decoder.add(_SMALL_TALK, [*((0, 1, word) for word in small_talk.WORDS), (1, END, "")], {})
+        self._decoder.add(_ANY_EPISODE, any_episode(), {})
 
     def listen(self, blocks: Iterable[Block], step: Step, vocabulary: Vocabulary) -> Meaning:
         """Read blocks only until the speech has ended. Nothing of them is kept."""
@@ -40,19 +51,32 @@ class Recogniser:
         """Build a step's grammar, if it is not built. `listen` does so too, but before it reads a block."""
         if step in self._grammars and self._grammars[step][0] == vocabulary:
             return
-        names, ways = {}, {}
-        for name in (*vocabulary.sources, *vocabulary.interests):
-            if said := vocabulary.pronunciations.get(name):
-                # The decoder cannot forget a word, so a new pronunciation needs a new one.
-                word = f"name_{zlib.crc32(ascii((name, said)).encode())}"
-                names[word], ways[word] = name, said
-        grammar = Grammar(step, vocabulary, names)
-        self._decoder.add(step, grammar.arcs(), ways)
+        grammar = Grammar(step, vocabulary)
+        self._decoder.add(step, grammar.arcs(), {word: name.ways for word, name in grammar.names.items()})
         self._grammars[step] = vocabulary, grammar
 
     def _understand(self, endpointer: Endpointer, step: Step) -> Meaning:
-        fit = self._decoder.fit(step, endpointer.speech(endpointer.start))
+        vocabulary, grammar = self._grammars[step]
+        speech = self._decoder.measure(endpointer.speech(endpointer.start))
+        fit = self._decoder.fit(step, speech)
         doubtful, rejected = LENIENT.get(step, (DOUBTFUL, REJECTED))
-        if fit.misfit > rejected:
+        if fit.misfit > rejected or (step == "command" and self._is_small_talk(speech, fit)):
             return Meaning(Intent.OTHER)
-        return self._grammars[step][1].meaning(fit.words, doubtful=fit.misfit > doubtful)
+        meaning = grammar.meaning(fit.words, doubtful=fit.misfit > doubtful or fit.worst_misfit > UNHEARD)
+        is_episode = step == "episode" or meaning.intent is Intent.PLAY_EPISODE
+        if is_episode and meaning.value in vocabulary.episodes and not meaning.doubtful:
+            return replace(meaning, doubtful=self._is_other_number(speech, fit, str(meaning.value)))
+        return meaning
+
+    def _is_small_talk(self, speech: Speech, fit: Fit) -> bool:
+        return (
+            fit.phones <= SHORT_PHONES and self._decoder.rival(_SMALL_TALK, speech, fit)[1] > SMALL_TALK_LEAD
+        )
+
+    def _is_other_number(self, speech: Speech, fit: Fit, figures: str) -> bool:
+        """Say whether an episode won only by being on the box."""
+        words, lead = self._decoder.rival(_ANY_EPISODE, speech, fit)
+        other = numbers.numerals(" ".join(words))
+        if other == figures or len(other) > len(figures):  # Any breath can be made into one more digit.
+            return False
+        return lead > NUMBER_LEAD or not {*numbers.TEENS, *numbers.TENS, "hundred"}.isdisjoint(words)

@@ -27,11 +27,17 @@ def network(phrase: str, rules: Mapping[str, str]) -> list[Arc]:
             by_word[places.words[place]] |= places.next[place]
         exits.append({"": END} if END in state else {})
         for word, following in sorted(by_word.items()):
-            if following:
-                if numbers.setdefault(target := frozenset(following), len(states)) == len(states):
-                    states.append(target)
-                exits[-1][word] = numbers[target]
-    return _merged(exits)
+            if numbers.setdefault(target := frozenset(following), len(states)) == len(states):
+                states.append(target)
+            exits[-1][word] = numbers[target]
+    return _merged(_without_dead_ends(exits))
+
+
+def _without_dead_ends(exits: list[dict[str, int]]) -> list[dict[str, int]]:
+    live = {END}
+    while more := {state for state, ways in enumerate(exits) if not live.isdisjoint(ways.values())} - live:
+        live |= more
+    return [{word: to for word, to in ways.items() if to in live} for ways in exits]
 
 
 def _merged(exits: list[dict[str, int]]) -> list[Arc]:
