@@ -91,13 +91,11 @@ def everyday_commands(car, tuning):
 
 
 def absent_episodes(car, tuning):
-    """Return whether each was right, and whether the box acted on it at once."""
+    """Return whether each was right, and whether the box would play another at once."""
     box = replace(car.box, episodes=cases.NEAR_EPISODES)
     wanted = {f"episode {words}": number for words, number in cases.ABSENT_EPISODES.items()}
-    heard = [
-        (car.say(samples, "command", box), wanted[text]) for text, samples in cases.in_turn(wanted, tuning)
-    ]
-    return [(meaning.value == number, is_sure(meaning)) for meaning, number in heard]
+    heard = [(car.say(x, "command", box), wanted[text]) for text, x in cases.in_turn(wanted, tuning)]
+    return [(one.value == number, is_sure(one) and one.value in box.episodes) for one, number in heard]
 
 
 def real_phrases(car, tuning):
@@ -105,7 +103,7 @@ def real_phrases(car, tuning):
     decoder.add("orders", network(*cases.order_grammar()), {})
     for samples, slots in cases.orders(tuning):
         speech = np.concatenate([*until_silence(car.blocks(samples), pause_s=PAUSE_S, longest_s=LONGEST_S)])
-        fit = decoder.fit("orders", decoder.measure(speech))
+        fit = decoder.fit("orders", decoder.measure(speech, trust_mean=False))
         said = " ".join(fit.words)
         results.append(fit.misfit <= REJECTED and all(value.strip() in said for value in slots.values()))
     return results
@@ -151,12 +149,7 @@ def figures(car, tuning):
     yield '"Stop"', "real", stops, None
     absent = absent_episodes(car, tuning)
     yield "An episode that is not on the box", "synthetic", [right for right, _ in absent], None
-    yield (
-        "The same, wrong with no question",
-        "synthetic",
-        [sure and not right for right, sure in absent],
-        None,
-    )
+    yield "The same, another played with no question", "synthetic", [played for _, played in absent], None
     guesses = [is_sure(car.say(samples)) for _, samples in cases.in_turn(cases.UNFINISHED, tuning)]
     yield "Near commands acted on with no question", "synthetic", guesses, None
     yield "Coffee orders, first try", "real", real_phrases(car, tuning), (0.9, 1)

@@ -34,7 +34,9 @@ ALSO_SAID = {
     "ninety": ["N AY N D IY"],
     # The dictionary has one accent, and a word said alone has no others to carry it.
     "pause": ["P AA Z"],
-    "stop": ["S T AO P"],
+    "stop": ["S T AO P", "S T AA", "TH T AA P", "TH T AA"],  # A cheap microphone leaves little of its "s".
+    "part": ["P AA T"],
+    "it": ["IH D"],
     "resume": ["R IH Z Y UW M"],
     "louder": ["L AW D AH"],
     "quieter": ["K W AY AH T AH", "K W AY AH D ER"],
@@ -123,7 +125,7 @@ class Decoder:
             sphinx.add_fsg(name, sphinx.create_fsg(name, 0, end, transitions))
             sphinx.activate_search(name)  # The one that was active may just have been freed.
 
-    def measure(self, speech: Block) -> Speech:
+    def measure(self, speech: Block, *, trust_mean: bool) -> Speech:
         """The speech comes whole, since its mean spectrum must be known before its first frame is scored."""
         narrow = is_narrow(levelled(speech))
         samples = levelled(speech, NARROW_HISS if narrow else HISS).tobytes()
@@ -132,7 +134,7 @@ class Decoder:
         self._meter.process_raw(samples, full_utt=True)
         mean, frames = np.array(self._meter.get_cmn().split(","), float), self._meter.n_frames()
         self._meter.end_utt()
-        if not narrow:
+        if not (narrow or trust_mean):
             mean[1:] *= min(frames / TRUSTED_FRAMES, 1)  # The first is the loudness.
         return Speech(samples, ",".join(map(str, mean)), narrow)
 

@@ -57,7 +57,7 @@ class Recogniser:
 
     def _understand(self, endpointer: Endpointer, step: Step) -> Meaning:
         vocabulary, grammar = self._grammars[step]
-        speech = self._decoder.measure(endpointer.speech(endpointer.start))
+        speech = self._decoder.measure(endpointer.speech(endpointer.start), trust_mean=step != "command")
         fit = self._decoder.fit(step, speech)
         doubtful, rejected = LENIENT.get(step, (DOUBTFUL, REJECTED))
         if fit.misfit > rejected or (step == "command" and self._is_small_talk(speech, fit)):
