@@ -22,6 +22,7 @@ UNHEARD = 40.0  # The misfit of a word that the grammar needed and nobody said.
 SHORT_PHONES = 10
 # How much cheaper a rival must be: small talk to refuse a command, other digits to doubt an episode.
 SMALL_TALK_LEAD, NUMBER_LEAD = 175.0, 150.0
+STOP_LEAD = 400.0  # Its consonants are faint, and to stop by mistake does little harm.
 _SMALL_TALK, _ANY_EPISODE = "small talk", "any episode"
 
 
@@ -69,9 +70,8 @@ class Recogniser:
         return meaning
 
     def _is_small_talk(self, speech: Speech, fit: Fit) -> bool:
-        return (
-            fit.phones <= SHORT_PHONES and self._decoder.rival(_SMALL_TALK, speech, fit)[1] > SMALL_TALK_LEAD
-        )
+        lead = STOP_LEAD if fit.words == ["stop"] else SMALL_TALK_LEAD
+        return fit.phones <= SHORT_PHONES and self._decoder.rival(_SMALL_TALK, speech, fit)[1] > lead
 
     def _is_other_number(self, speech: Speech, fit: Fit, figures: str) -> bool:
         """Say whether an episode won only by being on the box."""
