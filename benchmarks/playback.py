@@ -1,4 +1,4 @@
-"""Time the box's daemon beside mpv and MPD on a null sink, then starve it and listen for gaps.
+"""Time the box's daemon beside mpv and MPD, all on one ALSA device, then starve it and listen for gaps.
 
 Run it as root, which the processor quota needs. docs/playback.md gives the method.
 """
@@ -32,6 +32,9 @@ from tests.null_sink import RATE, NullSink, Tape, gaps
 from tests.running import NEWSCOMM
 
 STARTS, JUMPS, STEADY_S = 5, 12, 15
+JUMP_MS = 60
+WEIGHT = 1000
+REAL_TIME_PERCENT = 2.5  # The card's thread is outside a quota, so this much of the share is kept for it.
 QUOTA_US = 1000  # The least that the kernel takes, so that the period is as short as can be.
 CUTS, CLICK = 100, 0.05  # The hum with two cues over it steps by up to 0.04; a bare cut, by up to 0.8.
 KEYS = (Key.FINE_FORWARD, Key.FINE_BACK, Key.COARSE_FORWARD, Key.COARSE_BACK, Key.KEEP, Key.NEXT)
@@ -92,29 +95,32 @@ def compare(folder: Path, sink: NullSink, tape: Tape, targets: Targets) -> None:
         )
         for count in (5, 500)
     }
-    direct = partial(players.newscomm, players.make_box(folder / "direct", 5, direct=True))
     heading("Player", "Start to sound, ms", "Jump, median ms", "Jump, worst ms", "CPU, %", "Peak memory, MB")
     found = {}
-    for name, start in (rivals | boxes | {"NewsComm, through ALSA": direct}).items():
+    for name, start in (rivals | boxes).items():
         found[name] = measure(partial(start, sink.env), tape)
         row(name, *(f"{figure:.{1 if figure < 10 else 0}f}" for figure in found[name]))
-    mpv, mpd = (found[name] for name in rivals)
+    mpv = found["mpv"]
     for name in boxes:
         box = found[name]
         targets.check(box.cpu_percent <= mpv.cpu_percent / 2, f"{name}: CPU at most half of mpv's")
         targets.check(box.peak_mb <= mpv.peak_mb, f"{name}: peak memory at most mpv's")
-        targets.check(box.jump_ms <= 2 * mpd.jump_ms, f"{name}: a jump takes at most twice MPD's")
+        targets.check(box.jump_ms <= JUMP_MS, f"{name}: a jump is heard within {JUMP_MS} ms")
+        targets.check(box.jump_ms <= mpv.jump_ms, f"{name}: a jump is heard no later than mpv's")
         targets.check(box.start_ms <= 2 * mpv.start_ms, f"{name}: start to sound at most twice mpv's")
 
 
 @contextmanager
 def quota(name: str, percent: float) -> Iterator[Path]:
-    """Yield a control group. A process joins it when its id is written to `cgroup.procs`."""
-    root, period_us = Path("/sys/fs/cgroup"), round(QUOTA_US * 100 / percent)
+    """Yield a control group, with the weight that the player's unit has."""
+    root, period_us = Path("/sys/fs/cgroup"), round(QUOTA_US * 100 / (percent - REAL_TIME_PERCENT))
     if (root / "cgroup.controllers").exists():
-        limits = {"cpu.max": f"{QUOTA_US} {period_us}"}
+        limits = {"cpu.max": f"{QUOTA_US} {period_us}", "cpu.weight": WEIGHT}
     else:
         root, limits = root / "cpu", {"cpu.cfs_period_us": period_us, "cpu.cfs_quota_us": QUOTA_US}
+        limits["cpu.shares"] = WEIGHT * 1024 // 100
+        if (root / "cpu.rt_runtime_us").exists():
+            limits["cpu.rt_runtime_us"] = round(REAL_TIME_PERCENT * 10_000)  # Of each second.
     group = root / f"newscomm-{name}-{os.getpid()}"
     group.mkdir()
     try:
@@ -125,15 +131,22 @@ def quota(name: str, percent: float) -> Iterator[Path]:
         group.rmdir()
 
 
+def confine(pid: int, group: Path) -> None:
+    """A Zero has one core. With two, one thread could keep spending the quota while another waited."""
+    (group / "cgroup.procs").write_text(str(pid))
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        os.sched_setaffinity(int(task.name), {max(os.sched_getaffinity(0))})
+
+
 def starve(folder: Path, sink: NullSink, tape: Tape, targets: Targets, args: argparse.Namespace) -> None:
-    home, chance = players.make_box(folder / "starved", args.recordings, direct=args.direct), random.Random(0)
+    home, chance = players.make_box(folder / "starved", args.recordings), random.Random(0)
     presses, sync = [], None
     with (
         quota("player", args.percent) as group,
         quota("sync", args.percent) as sync_group,
         players.daemon(home, sink.env) as (pid, press),
     ):
-        (group / "cgroup.procs").write_text(str(pid))
+        confine(pid, group)
         began_s = tape.wait_for()
         time.sleep(5)  # The buttons come up after the sound, and the recording covers that too.
         while (now_s := time.monotonic() - began_s) < 60 * args.minutes:
@@ -168,12 +181,12 @@ def cut(folder: Path, sink: NullSink, tape: Tape, targets: Targets, args: argpar
     write_opus([tone(123.4, 600).astype(np.float32)], hum := folder / "hum.opus")
     heading("Share of a core", "Presses", "Steepest step", "Gaps")
     for percent in (100, args.percent):
-        home = players.make_box(folder / f"cut{percent}", 5, direct=args.direct, sound=hum)
+        home = players.make_box(folder / f"cut{percent}", 5, sound=hum)
         chance = random.Random(0)
         with quota("cut", percent) as group, players.daemon(home, sink.env) as (pid, press):
             tape.wait_for()
             time.sleep(2)
-            (group / "cgroup.procs").write_text(str(pid))
+            confine(pid, group)
             began_s = time.monotonic()
             for _ in range(CUTS):
                 press(chance.choice(KEYS))
@@ -188,7 +201,6 @@ def cut(folder: Path, sink: NullSink, tape: Tape, targets: Targets, args: argpar
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["compare", "cut", "starve"])
-    parser.add_argument("--direct", action="store_true", help="cut and starve through ALSA")
     parser.add_argument("--minutes", type=float, default=10, help="of the starved run")
     parser.add_argument("--percent", type=float, default=12.5, help="of one core, in the starved run")
     parser.add_argument("--recordings", type=int, default=50, help="on the box, in the starved run")

@@ -58,18 +58,12 @@ def _store(media: Path, content: bytes, suffix: str) -> MediaFile:
     return file
 
 
-def make_box(folder: Path, recordings: int, *, direct: bool = False, sound: Path = NEWS) -> Home:
-    """Make a box, and a server folder that offers it three more hours.
-
-    A `direct` box names its card, and so plays through ALSA, as one with no sound server does.
-    """
+def make_box(folder: Path, recordings: int, *, sound: Path = NEWS) -> Home:
+    """Make a box, and a server folder that offers it three more hours."""
     home, outbox = Home(folder / "box"), folder / "server" / OUTBOX
     for needed in (home.media, outbox / MEDIA, outbox.parent / INBOX):
         needed.mkdir(parents=True)
-    settings = first_settings(str(outbox.parent))
-    home.settings.write_text(
-        settings.replace("[audio]", '[audio]\ndevice = "default"') if direct else settings
-    )
+    home.settings.write_text(first_settings(str(outbox.parent)))
     structure = Structure(
         duration_s=HOUR_S,
         points=tuple(Point(time_s, 0.3 if time_s % STORY_S else 0.9) for time_s in range(4, HOUR_S, 4)),
@@ -122,7 +116,7 @@ def newscomm(home: Home, env: dict[str, str]) -> Iterator[Running]:
 @contextmanager
 def mpv(folder: Path, env: dict[str, str]) -> Iterator[Running]:
     control = folder / "mpv"
-    options = ["--no-config", "--no-terminal", "--no-video", "--ao=pulse", f"--speed={SPEED}"]
+    options = ["--no-config", "--no-terminal", "--no-video", "--ao=alsa", f"--speed={SPEED}"]
     with (
         _process(["mpv", *options, f"--input-ipc-server={control}", NEWS], env) as process,
         socket.socket(socket.AF_UNIX) as link,
@@ -140,7 +134,7 @@ def mpv(folder: Path, env: dict[str, str]) -> Iterator[Running]:
 def mpd(folder: Path, env: dict[str, str]) -> Iterator[Running]:
     control, settings = folder / "mpd", folder / "mpd.conf"
     control.unlink(missing_ok=True)
-    settings.write_text(f'bind_to_address "{control}"\naudio_output {{\ntype "pulse"\nname "car"\n}}\n')
+    settings.write_text(f'bind_to_address "{control}"\naudio_output {{\ntype "alsa"\nname "car"\n}}\n')
     with _process(["mpd", "--no-daemon", settings], env) as process, socket.socket(socket.AF_UNIX) as link:
         while link.connect_ex(str(control)):
             if process.poll() is not None:

@@ -52,7 +52,7 @@ class SyncSettings:
 @dataclass(frozen=True, kw_only=True)
 class AudioSettings:
     device: str | None = None
-    latency_s: float = 0.08
+    latency_s: float = 0.036
 
     def __post_init__(self) -> None:
         if not 0.01 <= self.latency_s <= 1:
@@ -170,9 +170,9 @@ version = 1
 # timeout_s = {SyncSettings.timeout_s}
 
 [audio]
-# Part of a name from `python -m sounddevice`. Without it, a sound server or the default card plays.
+# Part of a name from `python -m sounddevice`. Without it, the default card plays.
 # device = "USB"
-# When there is no sound server, more rides out a busy processor; less answers a press sooner.
+# The card's buffer. More rides out a busy processor; less answers a press sooner.
 # latency_s = {AudioSettings.latency_s}
 
 [display]

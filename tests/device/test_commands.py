@@ -8,11 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from newscomm_device.audio.renderer import Renderer
-from newscomm_device.player.messages import Play
 from newscomm_device.settings import DEFAULT_PINS, Settings, first_settings
 from newscomm_device.store.boot_time import reached_s
-from newscomm_device.store.shelf import load_shelf
 from newscomm_shared.cli import main
 from newscomm_shared.settings import load_settings
 from newscomm_shared.toc import OUTBOX, TOC_FILE, Toc
@@ -20,20 +17,21 @@ from newscomm_shared.usage import Usage
 from tests.device.boxes import device, make_box
 from tests.running import eventually
 
-# The sound card, faked. At its tenth block it names the modules that were loaded before its first.
+# The sound card, faked. At its third write it names the modules that were loaded before its first.
 FAKE_CARD = """
 import sys, time
 class PortAudioError(Exception): pass
 class RawOutputStream:
-    latency, samplerate, blocks, loaded = 0.04, 24000, 0, ()
+    latency, samplerate, write_available, writes, loaded = 0.04, 24000, 0, 0, ()
     def __init__(self, **options): pass
     start = stop = close = lambda self: None
     def write(self, block):
-        self.blocks += 1
+        self.writes += 1
         self.loaded = self.loaded or list(sys.modules)
-        if self.blocks == 10: print(*self.loaded, flush=True)
-        time.sleep(0.02)
+        if self.writes == 3: print(*self.loaded, flush=True)
+        time.sleep(block.nbytes / 4 / self.samplerate)
 """
+FAKE_PINS = "BCM, OUT, LOW = 11, 0, 0; setmode = setup = output = cleanup = lambda *_, **__: None"
 
 # The command, without the limits after which it gives up on a slow card, so that a busy machine is not one.
 PATIENT = """
@@ -51,6 +49,8 @@ sys.exit(main())
 
 @pytest.fixture
 def card(tmp_path):
+    (tmp_path / "RPi").mkdir()
+    (tmp_path / "RPi" / "GPIO.py").write_text(FAKE_PINS)
     (tmp_path / "sounddevice.py").write_text(FAKE_CARD)
     return os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
 
@@ -112,21 +112,12 @@ def test_a_bad_script_presses_nothing(tmp_path, capsys):
     assert not home.usage.exists()
 
 
-def test_a_position_trails_the_renderer_by_the_latency(tmp_path):
-    home = make_box(tmp_path, "One")
-    renderer = Renderer(home.media)
-    renderer.wanted = Play(1, load_shelf(home).entries[0], 5.0)
-    for _ in range(50):
-        renderer.render(latency_s=0.1)
-    assert renderer.heard.position_s == pytest.approx(5.9)
-
-
 def test_sound_comes_before_other_hardware_is_loaded_and_sigterm_saves_the_place(tmp_path, card):
     home = make_box(tmp_path / "box", "Één")
     with started(home, "run", PYTHONPATH=card) as player:
         loaded = set(player.stdout.readline().split())
     assert "soundfile" in loaded
-    assert not loaded & {"gpiozero", "smbus2", "anyascii", "newscomm_device.daemon.hardware"}
+    assert not loaded & {"gpiozero", "smbus2", "RPLCD", "anyascii", "newscomm_device.daemon.hardware"}
     assert player.returncode == 0
     assert Usage.load(home.usage).recordings["Één"].position_s > 0.1
 

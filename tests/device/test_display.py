@@ -1,17 +1,15 @@
 import errno
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from gpiozero.pins.mock import MockFactory, MockPin
+import smbus2
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from RPLCD import i2c
 
-from newscomm_device.display.glyphs import GLYPHS
 from newscomm_device.display.lcd import Frame, Lcd
-from newscomm_device.display.panel import REPAIR_S, Panel
-from newscomm_device.display.ports import Backpack, Parallel
+from newscomm_device.display.panel import Panel
 from newscomm_device.display.screen import compose
 from newscomm_device.settings import DisplayPins, DisplaySettings
 from newscomm_device.simulator.hd44780 import EmulatedDisplay
@@ -29,61 +27,107 @@ class Socket:
     """An I2C bus whose display can be pulled out."""
 
     def __init__(self):
-        self.display = EmulatedDisplay()
+        self.display, self.writes = EmulatedDisplay(), 0
 
     def write_byte(self, address, pins):
         if self.display is None:
             raise OSError(errno.EIO, "Remote I/O error")
+        self.writes += 1
         self.display.write_byte(address, pins)
 
     def close(self):
         pass
 
 
-def test_the_emulator_understands_an_independent_driver(monkeypatch):
-    display = EmulatedDisplay()
-    monkeypatch.setattr(i2c, "SMBus", lambda port: display)
-    driver = i2c.CharLCD("PCF8574", 0x27, cols=16, rows=2)
-    driver.create_char(3, tuple(GLYPHS["▶"].dots))
-    driver.write_string("Hello\r\n\x03 there")
-    assert (display.screen, display.lit) == (("Hello           ", "▶ there         "), True)
+class Pins:
+    """RPi.GPIO, with each of some pins wired as one of a backpack's."""
+
+    BCM, BOARD, OUT, LOW = 11, 10, 0, 0
+
+    def __init__(self, wires):
+        self.display, self.wires, self.levels = EmulatedDisplay(), wires, {}
+
+    def setmode(self, mode):
+        assert mode == self.BCM
+
+    def setup(self, pins, direction, initial=0):
+        self.levels |= dict.fromkeys(pins if isinstance(pins, list) else [pins], initial)
+
+    def output(self, pin, level):
+        assert pin in self.levels
+        self.levels[pin] = level
+        self.display.write_byte(0, sum(level << self.wires[pin] for pin, level in self.levels.items()))
+
+    def cleanup(self, pins):
+        self.levels = {pin: level for pin, level in self.levels.items() if pin not in pins}
 
 
-def test_the_parallel_pins_draw_the_same():
-    display, wires = EmulatedDisplay(), {7: 0, 8: 2, 26: 3, 9: 4, 10: 5, 11: 6, 4: 7}
-    levels = dict.fromkeys(wires, False)
+@pytest.mark.parametrize("backlight", [26, None])
+def test_the_parallel_pins_draw_the_same(monkeypatch, backlight):
+    pins = Pins({0: 0, 8: 2, 26: 3, 9: 4, 10: 5, 11: 6, 4: 7})
+    monkeypatch.setitem(sys.modules, "RPi", SimpleNamespace(GPIO=pins))
+    monkeypatch.setitem(sys.modules, "RPi.GPIO", pins)
+    monkeypatch.delitem(sys.modules, "RPLCD.gpio", raising=False)
+    wiring = DisplaySettings(wiring="parallel", pins=DisplayPins(rs=0, backlight=backlight))
+    with closing(Lcd(wiring)) as lcd:
+        for lit, recording in (True, "One"), (False, "One"), (False, "Two"), (True, "Two"):
+            lcd.show(Frame(SCREEN, lit, recording))
+            assert (pins.display.screen, pins.display.lit) == (SCREEN, lit and bool(backlight))
+    assert set(pins.levels) <= {backlight}
 
-    class Wired(MockPin):
-        def _set_state(self, value):
-            levels[int(self.info.name.removeprefix("GPIO"))] = bool(value)
-            display.write_byte(0, sum(levels[pin] << bit for pin, bit in wires.items()))
 
-    wiring = DisplaySettings(wiring="parallel", pins=DisplayPins(backlight=26))
-    with closing(Lcd(Parallel(wiring, MockFactory(pin_class=Wired)))) as lcd:
+def test_parallel_pins_without_their_library_name_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "RPi", None)
+    with closing(Lcd(DisplaySettings(wiring="parallel"))) as lcd:
         lcd.show(Frame(SCREEN))
-        assert (display.screen, display.lit) == (SCREEN, True)
+    assert "install python3-rpi-lgpio" in lcd.fault
+
+
+def test_a_missing_display_is_tried_again_without_opening_its_bus_again(monkeypatch):
+    socket, opened = Socket(), []
+    socket.display = None
+    monkeypatch.setattr(smbus2, "SMBus", lambda number: opened.append(number) or socket)
+    with closing(Lcd(DisplaySettings(bus=3))) as lcd:
+        lcd.show(Frame(SCREEN))
+        assert lcd.fault == "No display at I2C bus 3, address 0x27 (Remote I/O error)"
+        socket.display = EmulatedDisplay()
+        lcd.show(Frame(SCREEN))
+    assert (socket.display.screen, lcd.fault, opened) == (SCREEN, "", [3])
+
+
+def test_a_still_screen_is_never_sent_again_and_a_changed_cell_costs_two_bytes():
+    socket = Socket()
+    box = SimpleNamespace(state=state(), notice="", sync_state="never", presses=0)
+    with closing(Panel(Lcd(DisplaySettings(), socket))) as panel:
+        writes = []
+        for now_s, box.sync_state in (0, "never"), (100, "never"), (200, "failed"):
+            panel.update(box, now_s)
+            panel.settle()
+            writes.append(socket.writes)
+    assert [count - writes[0] for count in writes] == [0, 0, 2 * 8]
 
 
 @settings(max_examples=20, deadline=None)
 @given(st.binary(max_size=200))
-def test_any_garbling_is_repaired(noise):
+def test_any_garbling_is_repaired_by_the_next_recording(noise):
     display = EmulatedDisplay()
-    lcd = Lcd(Backpack(DisplaySettings(), display))
+    lcd = Lcd(DisplaySettings(), display)
     lcd.show(Frame(SCREEN))
     for pins in noise:
         display.write_byte(0, pins)
-    lcd.show(Frame(SCREEN, repair=1))
+    lcd.show(Frame(SCREEN, recording="Two"))
     assert display.screen == SCREEN
 
 
 def test_a_replugged_display_comes_back_and_its_loss_is_named_once(caplog):
     socket = Socket()
     box = SimpleNamespace(state=state(), notice="", sync_state="never", presses=0)
-    with closing(Panel(Lcd(Backpack(DisplaySettings(), socket)))) as panel:
-        # The last is swapped between two writes, so no error gives it away.
+    with closing(Panel(Lcd(DisplaySettings(), socket))) as panel:
+        # The last is swapped between two writes, so no error gives it away, and waits for a recording.
         for turn, display in enumerate([socket.display, None, None, EmulatedDisplay(), EmulatedDisplay()]):
             socket.display = display
-            panel.update(box, turn * REPAIR_S)
+            box.state = state(title="Two" if turn == 4 else "One", position_s=turn)
+            panel.update(box, turn)
             panel.settle()
             assert display is None or display.screen == compose(box.state)
     assert sum("No display" in message for message in caplog.messages) == 1
@@ -95,7 +139,7 @@ def test_a_replugged_display_comes_back_and_its_loss_is_named_once(caplog):
 def test_any_text_fills_the_rows_with_what_both_roms_have(source, title, share, length_s, paused_s, notice):
     display = EmulatedDisplay()
     screen = compose(state(source, title, "paused", share * length_s, length_s), notice, "done", paused_s)
-    Lcd(Backpack(DisplaySettings(), display)).show(Frame(screen))
+    Lcd(DisplaySettings(), display).show(Frame(screen))
     assert display.screen == screen
 
 
@@ -124,7 +168,7 @@ def test_a_long_name_scrolls_only_while_paused(mode):
     box = SimpleNamespace(
         state=state(title="A very long title", mode=mode), notice="", sync_state="", presses=0
     )
-    with closing(Panel(Lcd(Backpack(DisplaySettings(), display)))) as panel:
+    with closing(Panel(Lcd(DisplaySettings(), display))) as panel:
         for tick in range(50):
             panel.update(box, tick * 0.2)
             panel.settle()

@@ -15,10 +15,6 @@ class Mixer:
         self.new_cues: deque[Cue] = deque(maxlen=2)  # Presses made with no output must not pile up.
         self._ringing: list[tuple[int, Samples]] = []  # Each with its first frame.
 
-    def restart(self) -> None:
-        """Frames are about to be counted afresh."""
-        self._ringing = []
-
     def start_cues(self, frame: int) -> None:
         self._ringing = [(at, sound) for at, sound in self._ringing if at + len(sound) + AUDIO_RATE > frame]
         while self.new_cues:

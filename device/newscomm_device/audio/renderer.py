@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -35,15 +34,14 @@ class Renderer:
     def __init__(self, media: Path) -> None:
         self.wanted: Play | None = None
         self.volume = 1.0  # A linear gain.
-        self.changed = threading.Event()  # Set it to wake an output that has queued sound far ahead.
+        self.changed = threading.Event()  # Set it to wake the speaker, which has queued sound far ahead.
         self.mixer = Mixer()
-        self._rendered = Heard(take=0, position_s=0.0)
-        self.timetable = [(0.0, self._rendered)]  # What will have been heard by each monotonic time.
+        # What will have been heard by each monotonic time.
+        self.timetable = [(0.0, Heard(take=0, position_s=0.0))]
         self._media = media
         self._play: Play | None = None
         self._take: Take | None = None
         self._frame = 0
-        self._on_the_way: deque[Heard] = deque()
 
     @property
     def heard(self) -> Heard:
@@ -55,8 +53,8 @@ class Renderer:
         self.mixer.new_cues.append(cue)
         self.changed.set()
 
-    def render(self, *, latency_s: float = 0.0) -> Samples:
-        """Return the next block, for an output that cannot be rewound and plays it after `latency_s`."""
+    def render(self) -> Samples:
+        """Return the next block, for a caller that keeps its own time. It counts as heard at once."""
         block = np.zeros(BLOCK_FRAMES, np.float32)
         if (wanted := self.wanted) is not self._play:
             block[:FADE_FRAMES] = self.plain()[0][:FADE_FRAMES] * FADE_OUT
@@ -66,10 +64,8 @@ class Renderer:
         self.mixer.start_cues(self._frame)
         self.mixer.mix(block, self._frame, self.volume)
         self._frame += BLOCK_FRAMES
-        self._rendered = heard or self._rendered
-        self._on_the_way.append(self._rendered)
-        while len(self._on_the_way) > round(latency_s / BLOCK_S):
-            self.timetable = [(0.0, self._on_the_way.popleft())]
+        if heard:
+            self.timetable = [(0.0, heard)]
         return block
 
     def switch_to_wanted(self) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newscomm_device.audio.stretch import BLOCK_FRAMES, BLOCK_S
+from newscomm_device.audio.stretch import BLOCK_S
 from newscomm_device.audio.track import Samples
 from newscomm_shared.toc import AUDIO_RATE
 
@@ -18,9 +18,8 @@ class Resampler:
         offsets = self._taps - TAPS / 2 - places[:, None]
         weights = np.sinc(offsets * min(rate / AUDIO_RATE, 1)) * np.cos(np.pi * offsets / TAPS) ** 2
         self._weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-        self._recent: Samples = np.zeros(TAPS + BLOCK_FRAMES, np.float32)
 
-    def __call__(self, block: Samples) -> Samples:
-        self._recent = np.concatenate((self._recent[-TAPS:], block))
-        converted: Samples = np.einsum("ij,ij->i", self._recent.take(self._taps), self._weights)
+    def __call__(self, recent: Samples) -> Samples:
+        """Convert one block, given with the `TAPS` frames before it."""
+        converted: Samples = np.einsum("ij,ij->i", recent.take(self._taps), self._weights)
         return converted

@@ -19,7 +19,6 @@ from newscomm_device.checks.sd_card import check_card
 from newscomm_device.controls.buttons import Buttons
 from newscomm_device.display.glyphs import PLAYING, SYNCED
 from newscomm_device.display.lcd import Frame, Lcd
-from newscomm_device.display.ports import port_for
 from newscomm_device.display.screen import progress_bar
 from newscomm_device.gpio import input_pin
 from newscomm_device.home import Home
@@ -90,13 +89,12 @@ class _Checks:
     def display(self) -> str | None:
         if self._settings.display.wiring == "none":
             return None
-        port = port_for(self._settings.display)
-        with closing(Lcd(port)) as lcd:
+        with closing(Lcd(self._settings.display)) as lcd:
             lcd.show(PATTERN)
             if lcd.fault:
                 raise NewsCommError(lcd.fault)
             self._confirm('Does it show "NewsComm test" over a half-full bar?', "turn its contrast screw")
-        return f"sent a pattern to the display {port.where}"
+        return f"sent a pattern to the display {lcd.where}"
 
     def ignition(self) -> str | None:
         if not (ignition := self._settings.ignition):

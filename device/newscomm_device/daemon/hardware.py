@@ -8,7 +8,6 @@ from newscomm_device.controls.buttons import Buttons
 from newscomm_device.controls.media_keys import MediaKeys
 from newscomm_device.display.lcd import Lcd
 from newscomm_device.display.panel import Panel
-from newscomm_device.display.ports import port_for
 from newscomm_device.gpio import PinError
 from newscomm_device.home import Home
 from newscomm_device.ignition.switch import Ignition
@@ -28,7 +27,7 @@ class Hardware:
             except PinError as error:
                 log.warning("No ignition pins (%s); the box will not shut itself down.", error)
         if settings.display.wiring != "none":
-            self._panel = add(closing(Panel(Lcd(port_for(settings.display)), settings.display.backlight_s)))
+            self._panel = add(closing(Panel(Lcd(settings.display), settings.display.backlight_s)))
         add(closing(MediaKeys(settings.media_keys, box.send)))
         if fault := add(closing(Buttons(settings.buttons, box.send))).fault:
             log.warning("%s; going on without.", fault)

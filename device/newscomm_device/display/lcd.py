@@ -1,82 +1,85 @@
-"""Draw on an HD44780.
+"""Draw on an HD44780 through RPLCD."""
 
-RPLCD is not used: it cannot restart a garbled display without blanking it, and its parallel mode needs
-RPi.GPIO.
-"""
-
-import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newscomm_device.display.glyphs import GLYPHS
-from newscomm_device.display.ports import Port
-from newscomm_device.display.screen import Screen
+from newscomm_device.display.parallel import on_pins
+from newscomm_device.display.screen import COLUMNS, Screen
 from newscomm_device.gpio import PinError
+from newscomm_device.settings import DisplaySettings
 
-HOME, LEFT_TO_RIGHT, DISPLAY_ON, FOUR_BITS_TWO_ROWS = 0x02, 0x06, 0x0C, 0x28
-GLYPH_ADDRESS, CELL_ADDRESS = 0x40, 0x80
-SECOND_ROW = 0x40
+BLANK: Screen = (" " * COLUMNS, " " * COLUMNS)
 
 
 class Frame(NamedTuple):
     screen: Screen
     lit: bool = True
-    repair: int = 0  # When this changes, the display is restarted and drawn in full.
+    recording: str | None = None  # A display cannot say that it is garbled, so each gets a fresh start.
 
 
 class Lcd:
-    """A full redraw holds an I2C bus for a tenth of a second, so call `show` off the loop."""
+    """A full redraw holds an I2C bus for a tenth of a second, so call `show` off the loop.
 
-    def __init__(self, port: Port) -> None:
+    A `bus`, if given, stands in for the board's.
+    """
+
+    def __init__(self, settings: DisplaySettings, bus: Any = None) -> None:
         self.fault = ""
-        self._port = port
+        self._settings, self._bus, self._pins = settings, bus, settings.parallel_pins
+        i2c = f"at I2C bus {settings.bus}, address {settings.address:#x}"
+        self.where = "on the parallel pins" if self._pins else i2c
+        self._driver: Any = None
         self._shown: Frame | None = None
-        self._cells: dict[int, int] = {}
         self._slots: dict[int, bytes] = {}
 
     def show(self, frame: Frame) -> None:
         """Send what changed. After a fault, start the display afresh."""
         shown, self._shown = self._shown, None
         try:
-            if shown is None or shown.lit != frame.lit:
-                self._port.light(frame.lit)
-            if shown is None or shown.repair != frame.repair:
-                self._restart()
-            self._draw(frame.screen)
+            if shown is None or shown.recording != frame.recording:
+                self._start(frame.lit)
+                shown = Frame(BLANK, frame.lit)
+            if shown.lit != frame.lit and (not self._pins or "backlight" in self._pins):
+                self._driver.backlight_enabled = frame.lit
+            self._draw(shown.screen, frame.screen)
         except (OSError, PinError) as error:
-            self.fault = f"No display {self._port.where} ({getattr(error, 'strerror', None) or error})"
+            self.fault = f"No display {self.where} ({getattr(error, 'strerror', None) or error})"
         else:
             self._shown, self.fault = frame, ""
 
     def close(self) -> None:
-        self._port.close()
+        self._stop()
+        if self._bus:
+            self._bus.close()
 
-    def _restart(self) -> None:
-        """The data sheet's way into 4-bit mode works from any state, even from half a byte."""
-        for nibble in (3, 3, 3, 2):
-            self._port.send(nibble)
-            time.sleep(0.005)
-        for instruction in (FOUR_BITS_TWO_ROWS, DISPLAY_ON, LEFT_TO_RIGHT, HOME):
-            self._send(instruction)
-        time.sleep(0.003)  # HOME is slow.
-        self._cells, self._slots = {}, {}
+    def _start(self, lit: bool) -> None:
+        """RPLCD is loaded only here, so that the buttons do not wait for it."""
+        self._stop()
+        options = {"cols": COLUMNS, "rows": len(BLANK), "auto_linebreaks": False, "backlight_enabled": lit}
+        if self._pins:
+            self._driver = on_pins(self._pins, **options)
+        else:
+            from smbus2 import SMBus
 
-    def _draw(self, screen: Screen) -> None:
+            self._bus = self._bus or SMBus(self._settings.bus)
+            from newscomm_device.display.backpack import Backpack
+
+            self._driver = Backpack(self._bus, self._settings.address, **options)
+
+    def _stop(self) -> None:
+        driver, self._driver, self._slots = self._driver, None, {}
+        if driver:
+            driver.close()
+
+    def _draw(self, before: Screen, screen: Screen) -> None:
+        """RPLCD's own `write_string` would spend a command on each unchanged cell."""
         for slot, dots in {GLYPHS[letter] for letter in "".join(screen) if letter in GLYPHS}:
             if self._slots.get(slot) != dots:
-                self._send(GLYPH_ADDRESS | slot * 8)
-                for row_of_dots in dots:
-                    self._send(row_of_dots, data=True)
+                self._driver.create_char(slot, dots)
                 self._slots[slot] = dots
-        cursor = None
-        for start, row in zip((0, SECOND_ROW), screen, strict=True):
-            for address, letter in enumerate(row, start):
-                code = GLYPHS[letter].slot if letter in GLYPHS else ord(letter)
-                if self._cells.get(address) != code:
-                    if cursor != address:
-                        self._send(CELL_ADDRESS | address)
-                    self._send(code, data=True)
-                    self._cells[address], cursor = code, address + 1
-
-    def _send(self, value: int, *, data: bool = False) -> None:
-        self._port.send(value >> 4, data=data)
-        self._port.send(value & 0x0F, data=data)
+        for row, (old, new) in enumerate(zip(before, screen, strict=True)):
+            for column, letter in enumerate(new):
+                if letter != old[column]:
+                    if self._driver.cursor_pos != (row, column):
+                        self._driver.cursor_pos = row, column
+                    self._driver.write(GLYPHS[letter].slot if letter in GLYPHS else ord(letter))

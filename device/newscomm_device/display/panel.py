@@ -4,12 +4,10 @@ import logging
 
 from newscomm_device.background import Latest
 from newscomm_device.box import Box
-from newscomm_device.display.lcd import Frame, Lcd
-from newscomm_device.display.screen import COLUMNS, compose, compose_headline
+from newscomm_device.display.lcd import BLANK, Frame, Lcd
+from newscomm_device.display.screen import compose, compose_headline
 
 log = logging.getLogger(__name__)
-
-REPAIR_S = 15.0  # A display cannot say that a spike has garbled it.
 
 
 class Panel:
@@ -25,7 +23,8 @@ class Panel:
 
     def update(self, box: Box, now_s: float, fault: str = "") -> None:
         state, notice = box.state, box.notice or fault
-        if (showing := (box.presses, state.current and state.current.id, notice)) != self._showing:
+        recording = state.current.id if state.current else None
+        if (showing := (box.presses, recording, notice)) != self._showing:
             self._showing, self._woken_s, self._still_s = showing, now_s, now_s
         if state.take != self._take:
             self._take, self._landed_s = state.take, now_s
@@ -34,7 +33,7 @@ class Panel:
             self._still_s = now_s
         screen = headline or compose(state, notice, box.sync_state, now_s - self._still_s)
         lit = not self._backlight_s or now_s - self._woken_s < self._backlight_s
-        if (frame := Frame(screen, lit, int(now_s / REPAIR_S))) != self._frame:
+        if (frame := Frame(screen, lit, recording)) != self._frame:
             self._frame = frame
             self._writer.offer(frame)
 
@@ -44,7 +43,7 @@ class Panel:
 
     def close(self) -> None:
         """A halted Pi still powers its display, which must not seem to play on."""
-        self._writer.offer(Frame((" " * COLUMNS, " " * COLUMNS), lit=False))
+        self._writer.offer(Frame(BLANK, lit=False))
         self._writer.close()
         self._lcd.close()
 

@@ -14,7 +14,6 @@ from newscomm_device.controls.buttons import Buttons
 from newscomm_device.daemon.main import powered
 from newscomm_device.display.lcd import Lcd
 from newscomm_device.display.panel import Panel
-from newscomm_device.display.ports import Backpack
 from newscomm_device.home import Home
 from newscomm_device.player.messages import Key
 from newscomm_device.settings import DisplaySettings
@@ -52,7 +51,7 @@ def on_the_bench(home: Home, recording: Path | None = None, backlight_s: float =
         box = stack.enter_context(powered(home))
         stack.callback(box.renderer.close)
         ear = stack.enter_context(closing(LazyEar(home, box)))
-        panel = stack.enter_context(closing(Panel(Lcd(Backpack(DisplaySettings(), display)), backlight_s)))
+        panel = stack.enter_context(closing(Panel(Lcd(DisplaySettings(), display), backlight_s)))
         # A script's presses are instant, and must not pass for bounces.
         stack.enter_context(closing(Buttons(PINS, box.send, pins, settle_s=0)))
         wav = None

@@ -1,10 +1,10 @@
 """An HD44780 and its PCF8574 backpack, as they look from the I2C bus."""
 
 from newscomm_device.display.glyphs import GLYPHS
-from newscomm_device.display.lcd import SECOND_ROW
-from newscomm_device.display.ports import BACKLIGHT, DATA, ENABLE
 from newscomm_device.display.screen import COLUMNS, Screen
 
+DATA, ENABLE, BACKLIGHT = 0x01, 0x04, 0x08  # A backpack's P0, P2 and P3; P4 to P7 carry a nibble.
+SECOND_ROW = 0x40
 LOOKS = {glyph.dots: letter for letter, glyph in GLYPHS.items()}
 
 

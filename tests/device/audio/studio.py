@@ -29,8 +29,8 @@ def recording(media, samples):
     return entry_for(put(media, samples), len(samples) / AUDIO_RATE)
 
 
-def listen(renderer, seconds, **options):
-    return np.concatenate([renderer.render(**options) for _ in range(round(seconds / BLOCK_S))])
+def listen(renderer, seconds):
+    return np.concatenate([renderer.render() for _ in range(round(seconds / BLOCK_S))])
 
 
 def to_the_end(renderer, play):

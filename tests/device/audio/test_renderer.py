@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from newscomm_device.audio.cues import sound_of
 from newscomm_device.audio.renderer import BLOCK_FRAMES, BLOCK_S, Renderer
-from newscomm_device.audio.resample import Resampler
+from newscomm_device.audio.resample import TAPS, Resampler
 from newscomm_device.audio.track import FADE_FRAMES
 from newscomm_device.player.messages import Cue, Heard, Play
 from newscomm_shared.structure import Span
@@ -71,12 +71,6 @@ def test_the_position_is_that_of_the_sound(renderer, scale, speed):
             seconds.add(second := int(report.position_s))
             assert pitch_hz(block) == 200 + 100 * second
     assert seconds == {0, 1, 3, 4}
-
-
-def test_the_position_waits_for_the_card(renderer, hum):
-    renderer.wanted = Play(1, hum, 1)
-    listen(renderer, 1, latency_s=0.2)
-    assert renderer.heard == Heard(1, 1.8)
 
 
 @settings(max_examples=30)
@@ -160,7 +154,8 @@ def test_volume_scales_and_gives_way_rather_than_clip(renderer, media):
 
 @pytest.mark.parametrize("rate", [16_000, 44_100, 48_000])
 def test_resampling_keeps_a_tone_pure(rate):
-    blocks = tone(3001, 1).astype(np.float32).reshape(-1, BLOCK_FRAMES)
+    source = np.pad(tone(3001, 1).astype(np.float32), (TAPS, 0))
+    blocks = [source[at : at + TAPS + BLOCK_FRAMES] for at in range(0, AUDIO_RATE, BLOCK_FRAMES)]
     sound = np.concatenate(list(map(Resampler(rate), blocks)))
     assert len(sound) == len(blocks) * BLOCK_S * rate
     ideal = 0.4 * np.cos(2 * np.pi * 3001 * (np.arange(rate) / rate - 8 / AUDIO_RATE))

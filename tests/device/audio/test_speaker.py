@@ -1,10 +1,13 @@
-"""The real libpulse, or PortAudio and ALSA, into a PulseAudio of our own."""
+"""The real sounddevice, PortAudio and ALSA, into a PulseAudio of our own."""
 
+import os
 import signal
+import sys
 import threading
 import time
 from contextlib import closing, contextmanager
 from multiprocessing import get_context
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +16,8 @@ from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import RETRY_S, Speaker
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import AudioSettings
-from tests.device.audio.studio import pitch_hz, recording, tone
+from newscomm_shared.toc import AUDIO_RATE
+from tests.device.audio.studio import listen, pitch_hz, recording, tone
 from tests.null_sink import RATE, NullSink, gaps
 from tests.running import eventually
 
@@ -33,14 +37,14 @@ def in_a_process(scene, folder, *args):
 
 
 @contextmanager
-def playing(sink, device="default", **options):
+def playing(sink, **options):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in sink.env.items():
             patch.setenv(name, value)
         (media := sink.socket.with_name("media")).mkdir()
         renderer = Renderer(media)
         renderer.wanted = Play(1, recording(media, tone(400, 30)), 0)
-        with closing(Speaker(renderer, AudioSettings(device=device, latency_s=0.2), **options)) as speaker:
+        with closing(Speaker(renderer, AudioSettings(latency_s=0.2), **options)) as speaker:
             yield renderer, speaker
 
 
@@ -84,18 +88,18 @@ def only_at_44_100(sink):
         yield
 
 
-def lost_card(folder, how, device):
+def lost_card(folder, how):
     returned = threading.Event()
     with NullSink(folder) as sink:
         if how == "absent":
             sink.stop()
-        with playing(sink, device, on_return=returned.set) as (renderer, speaker):
+        with playing(sink, on_return=returned.set) as (renderer, speaker):
             if how != "absent":
                 eventually(lambda: renderer.heard.position_s > 0.2)
                 returned.clear()
                 sink.process.send_signal(signal.SIGSTOP) if how == "hung" else sink.stop()
             eventually(lambda: speaker.missing)
-            # What was queued counts as heard.
+            # The write in progress counts as heard.
             eventually(lambda: time.monotonic() > renderer.timetable[-1][0])
             held = renderer.heard
             assert not returned.wait(RETRY_S + 0.3)
@@ -108,12 +112,55 @@ def lost_card(folder, how, device):
             eventually(lambda: renderer.heard.position_s > held.position_s)
 
 
+def changed_mid_write(folder):
+    """The speaker relies on sounddevice and PortAudio reading a write's samples only as they are needed."""
+    with NullSink(folder) as sink, sink.recording() as tape:
+        os.environ.update(sink.env)
+        import sounddevice
+
+        samples = np.full(60 * RATE, 0.1, np.float32)
+        stream = sounddevice.RawOutputStream(RATE, channels=1, dtype="float32", latency=0.2)
+        stream.start()
+        threading.Thread(target=stream.write, args=[samples.data], daemon=True).start()
+        tape.wait_for()
+        samples[:] = 0.5
+        tape.wait_for(lambda sound: sound.max() > 0.4)
+
+
+def test_a_write_in_progress_can_still_be_changed(tmp_path_factory):
+    in_a_process(changed_mid_write, tmp_path_factory.mktemp("sink"))
+
+
+def test_a_card_that_keeps_running_dry_gets_a_longer_buffer_and_nothing_is_skipped(tmp_path, monkeypatch):
+    buffers_s, written = [], []
+
+    def stream(samplerate, blocksize, latency, **_):
+        buffers_s.append(buffer_s := latency + blocksize / samplerate)
+
+        def write(samples):
+            written.append(np.array(samples).ravel())
+            time.sleep(len(written[-1]) / samplerate)
+            return buffer_s < 0.05
+
+        calls = dict.fromkeys(("start", "close"), lambda: None)
+        return SimpleNamespace(samplerate=samplerate, latency=9, write_available=0, write=write, **calls)
+
+    monkeypatch.setitem(
+        sys.modules, "sounddevice", SimpleNamespace(RawOutputStream=stream, PortAudioError=OSError)
+    )
+    renderer, plain = Renderer(tmp_path), Renderer(tmp_path)
+    renderer.wanted = plain.wanted = Play(1, recording(tmp_path, tone(123, 30)), 0)
+    with closing(Speaker(renderer, AudioSettings(latency_s=0.03))):
+        eventually(lambda: len(buffers_s) > 1 and sum(map(len, written)) > 2 * AUDIO_RATE)
+    assert buffers_s == pytest.approx([0.03, 0.06])
+    assert np.array_equal(np.concatenate(written)[: 2 * AUDIO_RATE], listen(plain, 2))
+
+
 @pytest.mark.parametrize("refuses", ["mono and float", "24 kHz"])
 def test_a_fussy_card_plays_at_the_right_pitch(tmp_path_factory, refuses):
     in_a_process(fussy_card, tmp_path_factory.mktemp("sink"), refuses)
 
 
-@pytest.mark.parametrize("device", ["default", None], ids=["card", "server"])
 @pytest.mark.parametrize("how", ["absent", "killed", "hung"])
-def test_the_place_is_held_until_the_card_returns(tmp_path_factory, how, device):
-    in_a_process(lost_card, tmp_path_factory.mktemp("sink"), how, device)
+def test_the_place_is_held_until_the_card_returns(tmp_path_factory, how):
+    in_a_process(lost_card, tmp_path_factory.mktemp("sink"), how)

@@ -4,8 +4,10 @@ box_home: /var/lib/newscomm/box
 box_firmware: /boot/firmware/config.txt
 box_known_hosts: /etc/newscomm/known_hosts
 box_all_settings: >-
-  {{ {'sync': box_link} | combine(box_voice if box_microphone else {})
+  {{ {'sync': box_link} | combine(box_voice if box_microphone else {}, box_radio_link if box_audio == 'bluetooth' else {})
      | combine(box_settings, recursive=true, list_merge='prepend') }}
+box_radio_link:
+  audio: {latency_s: 0.12}  # Bluetooth takes its sound in bursts, and the car's own delay is longer.
 box_voice:
   voice: {enabled: true, device: "{{ box_microphone }}"}
 box_voice_packages: ["pocketsphinx>=5.0.4,<5.2", soxr]  # The voice extra.
@@ -35,6 +37,9 @@ box_audio_files:
       # Card 0 is ALSA's default. Keep it for USB, even if that is plugged in late.
       options snd slots=snd_usb_audio
       options snd_usb_audio index=0
+    /etc/alsa/conf.d/60-newscomm.conf: |
+      # ALSA's own default shares the card through a mixer, whose long periods would delay each press.
+      pcm.!default { type plug; slave.pcm "hw:0" }
   i2s:
     /etc/asound.conf: |
       pcm.!default { type plug; slave.pcm "hw:CARD={{ box_i2s_card }}" }
@@ -64,5 +69,6 @@ box_debian_packages:
 box_wanted_packages: >-
   {{ box_debian_packages + box_packages
      + ['python3-gpiozero', 'python3-lgpio'] * (box_archive.matched > 0)
+     + ['python3-rpi-lgpio'] * (box_archive.matched > 0 and box_settings.display.wiring | default('') == 'parallel')
      + ['polkitd'] * ('ignition' in box_settings)
      + ['bluez', 'bluez-alsa-utils'] * (box_audio == 'bluetooth') }}

@@ -1,28 +1,22 @@
-"""Queue sound far ahead, so that the box seldom wakes, and overwrite the queue when a press changes it."""
+"""Render sound well ahead of the card, and overwrite it when a press changes it."""
 
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import takewhile
 
 import numpy as np
 
-from newscomm_device.audio.renderer import BLOCK_FRAMES, BLOCK_S, Renderer
+from newscomm_device.audio.card import FIRST_WRITE_BLOCKS, WRITE_BLOCKS, Card
+from newscomm_device.audio.renderer import BLOCK_FRAMES, Renderer
 from newscomm_device.audio.track import FADE_FRAMES, FADE_OUT, Samples
 from newscomm_device.player.messages import Heard
 from newscomm_shared.toc import AUDIO_RATE
 
-FULL_S, LOW_S = 1.5, 0.5
-# A change is written this far ahead of the output, which moves on meanwhile. One that came late would click.
-MARGIN_S = 0.01
-LARGEST_BITE_S = 0.05  # An output reads sound in bites, no larger than its delay.
-COVER = 4  # A cut's first write lasts this many times as long as was spent making it.
-
-
-class Output(Protocol):
-    def progress(self) -> tuple[int, float]: ...
-    def write(self, frame: int, samples: Samples) -> None: ...
+AHEAD_FRAMES = (FIRST_WRITE_BLOCKS + WRITE_BLOCKS) * BLOCK_FRAMES  # Past the write in progress.
+FIRST_BLOCKS = 3  # Of a change. They play while the next are made.
+MIXING_SHARE = 0.2  # To mix those takes less than this share of the time to open a file and make them.
 
 
 @dataclass(slots=True)
@@ -33,62 +27,77 @@ class _Block:
     gain: float | None  # As it begins.
     mixed: Samples
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.plain)
 
-class WriteAhead:
-    """`tap` is given the sound once the output has consumed it."""
 
-    def __init__(self, renderer: Renderer, output: Output, tap: Callable[[Samples], object]) -> None:
-        self._renderer, self._output, self._tap = renderer, output, tap
+class Feed:
+    """It outlasts a card, and gives the next one what the last did not take.
+
+    `tap` is given the sound once a card has accepted it.
+    """
+
+    _card: Card
+
+    def __init__(self, renderer: Renderer, tap: Callable[[Samples], object]) -> None:
+        self._renderer, self._tap = renderer, tap
         self._mixer, self._volume = renderer.mixer, renderer.volume
         self._queue: deque[_Block] = deque()
-        self._end = self._consumed = 0
+        self._end = 0
         self._heard = renderer.heard  # As the queue begins.
-        self._zero_s = 0.0  # When frame 0 was heard.
-        self._margin_s = MARGIN_S
-        self._mixer.restart()
 
-    def turn(self) -> float:
-        """Make any change heard, fill the queue, and return the seconds until it runs low."""
+    @property
+    def first(self) -> int:
+        """The frame at which a new card starts."""
+        return self._queue[0].start if self._queue else self._end
+
+    def attach(self, card: Card) -> None:
+        self._card = card
+        for block in self._queue:
+            card.write(block.start, block.mixed)
+
+    def turn(self) -> None:
+        """Make any change heard, and fill the queue."""
         renderer = self._renderer
         renderer.changed.clear()
         began_s = time.monotonic()
         if renderer.switch_to_wanted():
             self._cut(began_s)
-        else:
-            self._look()
-            if self._mixer.new_cues or self._volume != renderer.volume:
-                self._remix(self._safe_frame(began_s) + BLOCK_FRAMES)
-        while (queued_s := self._queued_s) < FULL_S and not renderer.changed.is_set():
+        elif self._mixer.new_cues or self._volume != renderer.volume:
+            self._remix(self._card.progress().safe + BLOCK_FRAMES)
+        while not renderer.changed.is_set():
+            self.report()
+            _, safe, offered, _ = self._card.progress()
+            if (wanted := offered + AHEAD_FRAMES - self._end) <= 0:
+                return
             # Each write needs far less time to make than there is in hand.
-            count = max(round(min(queued_s, FULL_S - queued_s) / BLOCK_S), 1)
+            count = max(min((self._end - safe) // 2, wanted) // BLOCK_FRAMES + 1, FIRST_BLOCKS)
             blocks = [renderer.plain()]
             while len(blocks) < count and not renderer.changed.is_set():
                 blocks.append(renderer.plain())
+            self._end = max(self._end, self._card.progress().safe)  # If overtaken, lose no word.
             self._send(blocks)
-        self._retire()
-        return self._queued_s - LOW_S - (time.monotonic() - began_s)
+        self.report()
 
-    @property
-    def _queued_s(self) -> float:
-        return (self._end - self._consumed) / AUDIO_RATE
-
-    def _look(self) -> None:
-        self._consumed, delay_s = self._output.progress()
-        self._margin_s = max(0.95 * self._margin_s, min(delay_s, LARGEST_BITE_S), MARGIN_S)
-        self._zero_s = time.monotonic() + delay_s - self._consumed / AUDIO_RATE
-
-    def _safe_frame(self, began_s: float) -> int:
-        """The longer this turn has lasted, the slower the processor is now, and the more room it needs."""
-        margin_s = max(self._margin_s, 2 * (time.monotonic() - began_s))
-        return min(self._consumed + round(margin_s * AUDIO_RATE), self._end)
+    def report(self) -> None:
+        """Say when each block is heard. None is, past the write in progress, since a card may hang."""
+        done, _, offered, zero_s = self._card.progress()
+        accepted = min(done, (time.monotonic() - zero_s) * AUDIO_RATE)
+        while self._queue and self._queue[0].end <= accepted:
+            self._heard = self._queue[0].heard
+            self._tap(self._queue.popleft().mixed)
+        coming = takewhile(lambda block: block.end <= offered, self._queue)
+        rows = [(zero_s + block.end / AUDIO_RATE, block.heard) for block in coming]
+        self._renderer.timetable = [(0.0, self._heard), *rows]
 
     def _cut(self, began_s: float) -> None:
         """The old sound plays on while the new is opened, and then fades out under it."""
-        new = [self._renderer.plain(), self._renderer.plain()]
-        while len(new) * BLOCK_S < min(COVER * (time.monotonic() - began_s), LOW_S):
-            new.append(self._renderer.plain())
-        self._look()
-        frame = self._safe_frame(began_s)
+        new = [self._renderer.plain() for _ in range(FIRST_BLOCKS)]
+        frame = self._card.progress().safe
+        if self._end > frame:
+            mixing_s = MIXING_SHARE * (time.monotonic() - began_s)
+            frame = min(frame + round(mixing_s * AUDIO_RATE), self._end)
         if old := self._unqueue_from(frame):
             kept = frame - old[0].start
             tail = np.concatenate([block.plain for block in old[:3]])[kept:][:FADE_FRAMES]
@@ -117,7 +126,7 @@ class WriteAhead:
 
     def _unqueue_from(self, frame: int) -> list[_Block]:
         old: list[_Block] = []
-        while self._queue and self._queue[-1].start + len(self._queue[-1].plain) > frame:
+        while self._queue and self._queue[-1].end > frame:
             old.append(self._queue.pop())
             self._mixer.gain.level = old[-1].gain
         return old[::-1]
@@ -133,16 +142,4 @@ class WriteAhead:
             self._queue.append(_Block(self._end, plain, heard or before, self._mixer.gain.level, mixed))
             self._mixer.mix(mixed, self._end, self._volume)
             self._end += BLOCK_FRAMES
-        self._output.write(start, sound)
-
-    def _retire(self) -> None:
-        def over_s(block: _Block) -> float:
-            return self._zero_s + (block.start + len(block.plain)) / AUDIO_RATE
-
-        now_s = time.monotonic()
-        while self._queue and self._queue[0].start + BLOCK_FRAMES <= self._consumed:
-            if over_s(self._queue[0]) > now_s:
-                break
-            self._heard = self._queue[0].heard
-            self._tap(self._queue.popleft().mixed)
-        self._renderer.timetable = [(0.0, self._heard), *((over_s(one), one.heard) for one in self._queue)]
+        self._card.write(start, sound)
