@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -24,6 +24,7 @@ import newscomm_device
 import newscomm_shared
 from benchmarks import playback_players as players
 from benchmarks.targets import Targets, heading, row
+from newscomm_device.audio.priority import real_time
 from newscomm_device.player.messages import Key
 from newscomm_device.store.shelf import load_shelf
 from newscomm_server.audio.encode import write_opus
@@ -209,8 +210,11 @@ def main() -> int:
     for package in (newscomm_device, newscomm_shared):
         compileall.compile_dir(package.__path__[0], quiet=1)  # As an install does, but a checkout may not.
     if os.geteuid() == 0:
-        os.nice(-15)  # For the sink and every player alike, so that other work disturbs them less.
-    with tempfile.TemporaryDirectory() as name, NullSink(Path(name)) as sink, sink.recording() as tape:
+        os.nice(-15)  # For the recorder and every player alike, so that other work disturbs them less.
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
+        with real_time():  # The sink stands for hardware, which waits for no processor.
+            sink = stack.enter_context(NullSink(Path(name)))
+        tape = stack.enter_context(sink.recording())
         if args.only in (None, "compare"):
             compare(Path(name), sink, tape, targets)
         if args.only in (None, "cut"):

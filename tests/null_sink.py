@@ -12,7 +12,7 @@ RATE = 48_000
 
 
 class NullSink:
-    """A program started with `env` finds it as ALSA's default card and as PulseAudio's server.
+    """A program started with `env` finds it as ALSA's default card.
 
     `stop` and `start` unplug and replug it. Keep `folder` short, as it holds a socket.
     """

@@ -52,7 +52,7 @@ class SyncSettings:
 @dataclass(frozen=True, kw_only=True)
 class AudioSettings:
     device: str | None = None
-    latency_s: float = 0.036
+    latency_s: float = 0.033
 
     def __post_init__(self) -> None:
         if not 0.01 <= self.latency_s <= 1:

@@ -16,6 +16,8 @@ from newscomm_shared.toc import AUDIO_RATE
 
 AHEAD_FRAMES = (FIRST_WRITE_BLOCKS + WRITE_BLOCKS) * BLOCK_FRAMES  # Past the write in progress.
 FIRST_BLOCKS = 3  # Of a change. They play while the next are made.
+MOST_BLOCKS = 10  # Made in one go.
+HANDOVER_FRAMES = 4 * BLOCK_FRAMES  # Before a write ends, the interpreter is left free for the card's thread.
 MIXING_SHARE = 0.2  # To mix those takes less than this share of the time to open a file and make them.
 
 
@@ -66,19 +68,15 @@ class Feed:
             self._cut(began_s)
         elif self._mixer.new_cues or self._volume != renderer.volume:
             self._remix(self._card.progress().safe + BLOCK_FRAMES)
-        while not renderer.changed.is_set():
-            self.report()
-            _, safe, offered, _ = self._card.progress()
-            if (wanted := offered + AHEAD_FRAMES - self._end) <= 0:
-                return
-            # Each write needs far less time to make than there is in hand.
-            count = max(min((self._end - safe) // 2, wanted) // BLOCK_FRAMES + 1, FIRST_BLOCKS)
+        self.report()
+        while not renderer.changed.is_set() and (count := self._blocks_to_make()):
             blocks = [renderer.plain()]
             while len(blocks) < count and not renderer.changed.is_set():
                 blocks.append(renderer.plain())
             self._end = max(self._end, self._card.progress().safe)  # If overtaken, lose no word.
             self._send(blocks)
-        self.report()
+            if self._end - len(blocks) * BLOCK_FRAMES < self._card.progress().offered:
+                self.report()
 
     def report(self) -> None:
         """Say when each block is heard. None is, past the write in progress, since a card may hang."""
@@ -90,6 +88,14 @@ class Feed:
         coming = takewhile(lambda block: block.end <= offered, self._queue)
         rows = [(zero_s + block.end / AUDIO_RATE, block.heard) for block in coming]
         self._renderer.timetable = [(0.0, self._heard), *rows]
+
+    def _blocks_to_make(self) -> int:
+        """They must need far less time to make than there is in hand."""
+        _, safe, offered, _ = self._card.progress()
+        enough = MOST_BLOCKS * BLOCK_FRAMES if 0 < offered - safe < HANDOVER_FRAMES else AHEAD_FRAMES
+        if self._end - offered >= enough:
+            return 0
+        return min(max((self._end - safe) // BLOCK_FRAMES // 2, FIRST_BLOCKS), MOST_BLOCKS)
 
     def _cut(self, began_s: float) -> None:
         """The old sound plays on while the new is opened, and then fades out under it."""
