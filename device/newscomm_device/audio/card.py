@@ -110,7 +110,7 @@ class Card:
         block, ran_dry = 0, False
         while (done := block * BLOCK_FRAMES) < self._last:
             self._more.clear()
-            if (ready := self._end // BLOCK_FRAMES - block) <= 0:
+            if (ready := int(min(self._end, self._last + BLOCK_FRAMES)) // BLOCK_FRAMES - block) <= 0:
                 self._writing = done, done, self._writing[2]
                 if self._last < inf:
                     break
