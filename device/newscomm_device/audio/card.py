@@ -74,7 +74,8 @@ class Card:
         """Replace all from `frame` on. If the card has passed it, blend in from where the card is."""
         frame -= self._first
         end = frame + len(samples)
-        if (late := self._safe() - frame) > 0:
+        while (late := self._safe() - frame) > 0 and len(samples):
+            late += FADE_FRAMES // 2  # The card moves on while this is blended, and may pass it again.
             frame, samples = frame + late, samples[late:].copy()
             head = samples[:FADE_FRAMES]
             head += (self._read(frame, len(head)) - head) * FADE_OUT[: len(head)]

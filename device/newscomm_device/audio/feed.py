@@ -15,7 +15,7 @@ from newscomm_device.player.messages import Heard
 from newscomm_shared.toc import AUDIO_RATE
 
 AHEAD_FRAMES = (FIRST_WRITE_BLOCKS + WRITE_BLOCKS) * BLOCK_FRAMES  # Past the write in progress.
-FIRST_BLOCKS = 3  # Of a change. They play while the next are made.
+FIRST_BLOCKS = 5  # Of a change. They play while the next are made.
 MOST_BLOCKS = 10  # Made in one go.
 HANDOVER_FRAMES = 4 * BLOCK_FRAMES  # Before a write ends, the interpreter is left free for the card's thread.
 MIXING_SHARE = 0.2  # To mix those takes less than this share of the time to open a file and make them.
