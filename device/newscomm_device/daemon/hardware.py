@@ -29,7 +29,7 @@ class Hardware:
         if settings.display.wiring != "none":
             self._panel = add(closing(Panel(Lcd(settings.display), settings.display.backlight_s)))
         add(closing(MediaKeys(settings.media_keys, box.send)))
-        if fault := add(closing(Buttons(settings.buttons, box.send))).fault:
+        if fault := add(closing(Buttons(settings.buttons, box.send, on_hold=box.send))).fault:
             log.warning("%s; going on without.", fault)
 
     def turn(self, now_s: float, fault: str) -> None:
