@@ -103,6 +103,7 @@ class Structure(Document):
     turns: tuple[Turn, ...] = ()
     chapters: tuple[Chapter, ...] = ()
     stories: tuple[Story, ...] = ()  # In order, the first included. None until the words are known.
+    stressed: tuple[Span, ...] = ()  # In talk with few stories, the whole sentences that a skim plays.
     excerpts: tuple[Excerpt, ...] = ()
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 from newscomm_shared import annotations
 from newscomm_shared.document import Document
 from newscomm_shared.notes import Filing
+from newscomm_shared.links import Telling
 from newscomm_shared.shapes import ShapeError
 from newscomm_shared.structure import Chapter, Span
 from newscomm_shared.usage import Listening
@@ -88,6 +89,9 @@ class Toc(Document):
     library: str
     generation: int
     entries: tuple[Entry, ...] = ()
+    # Held only for the stories that links lead to. They are in no queue, and go when they are not listed.
+    linked: tuple[Entry, ...] = ()
+    followed: tuple[Telling, ...] = ()  # Later tellings of the stories that are followed, in play order.
     programmes: tuple[str, ...] = ()  # Source ids, in the order that next goes through them.
     day: int = 0  # When the server last looked, in days since 1970. A box has no clock.
     # What the box should delete of the rest. Without this list, all of it.
@@ -111,7 +115,7 @@ class Toc(Document):
 
     @property
     def files(self) -> set[MediaFile]:
-        return {*files_in(self.entries), *self.prompts.values()}
+        return {*files_in(self.entries), *files_in(self.linked), *self.prompts.values()}
 
 
 def chapter_role(index: int) -> str:

@@ -24,6 +24,8 @@ class Listening:
     kept: bool = False
     heard: tuple[Span, ...] = ()
     bookmarks_s: tuple[float, ...] = ()
+    followed_s: tuple[float, ...] = ()  # A time inside each story that the listener asked to follow.
+    unfollowed_s: tuple[float, ...] = ()  # And inside each later telling at which they asked for no more.
     amended: int = 0  # How far the server has raised the counter since the box's last change.
     placed: int = 0  # The counter when it was last listened to, and not merely stepped past.
     day: int = 0  # When that was, in days since 1970, as far as the box knew.
@@ -42,12 +44,14 @@ class Listening:
         return replace(self, counter=self.counter + 1, amended=self.amended + 1, **changes)
 
     def merged(self, other: "Listening") -> "Listening":
-        """The later position and verdict win; heard ranges and bookmarks only grow."""
+        """The later position and verdict win; heard ranges and the lists of times only grow."""
         later = max(self, other, key=_lateness)
         return replace(
             later,
             heard=join_spans(self.heard + other.heard),
             bookmarks_s=tuple(sorted({*self.bookmarks_s, *other.bookmarks_s})),
+            followed_s=tuple(sorted({*self.followed_s, *other.followed_s})),
+            unfollowed_s=tuple(sorted({*self.unfollowed_s, *other.unfollowed_s})),
         )
 
 

@@ -29,7 +29,8 @@ _DATES_AND_LITTER = re.compile(
 _CODES = re.compile(
     r"""\bs\d+[ .:-]?ep?\ ?\d+\b | \b\dx\d\d\b | \bseason\ \d+(?=,?\ ep)
     | (?:\b(?:episode|ep|folge|(?:audio\ ?)?track|dis[ck]|cd)[ .-]*\#?|\#)\d+\b
-    | \b\w*\d{5}\w*\b | \b(?:[a-z]+\d+){2,}[a-z]*\b(?<=\w{6}) | \b[a-z]+-?0\d{2,}\b | \b[a-z]+\d{4}\b | ^[a-z]{1,5}\d{3}\b
+    | \b\w*\d{5}\w*\b | \b(?:[a-z]+\d+){2,}[a-z]*\b(?<=\w{6})
+    | \b[a-z]+-?0\d{2,}\b | \b[a-z]+\d{4}\b | ^[a-z]{1,5}\d{3}\b
     | (?<![\d,.:])\b(?:\d{1,3}-)?0\d+\b""",
     re.IGNORECASE | re.VERBOSE,
 )
