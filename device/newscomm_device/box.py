@@ -21,6 +21,8 @@ from newscomm_device.player.messages import (
     Key,
     Listen,
     Load,
+    Peek,
+    Peeked,
     Play,
     PoweredOn,
     Revised,
@@ -32,6 +34,7 @@ from newscomm_device.player.messages import (
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
 from newscomm_device.store.journal import Journal
+from newscomm_device.store.links import links_in
 from newscomm_device.store.repeats import recalled
 from newscomm_device.store.shelf import load_shelf
 from newscomm_device.store.structures import load_structure
@@ -61,6 +64,7 @@ class Box:
         self._saver = Latest(self._journal.write, "journal")
         self.state = State(history=self._journal.history)
         self._shelf, self._must_recall = self._read_shelf() or Shelf(), False
+        self._new_shelf: Shelf | None = None
         self._handle(PoweredOn(self._shelf, self._journal.playing))
         self.sync_state = load_status(home).state
 
@@ -90,14 +94,15 @@ class Box:
             if event in JUMPS:
                 self._read_revision()
             self._handle(event)
-        if (
-            self.state.dialog or self.state.review
-        ):  # Changes to the shelf and the card can wait until it is over.
-            return
+        if self.state.dialog or self.state.review:
+            return  # Changes to the shelf and the card can wait until it is over.
         if self._status_file.changed():
             self.sync_state = load_status(self._home).state
         if self._shelf_file.changed() and (shelf := self._read_shelf()):
-            self._shelf, self._must_recall = shelf, True
+            self._new_shelf = shelf
+        # So they can during a visit, but for a new bleep list.
+        if (shelf := self._new_shelf) and not (self.state.visit and shelf.allows(self.state.visit.entry)):
+            self._shelf, self._new_shelf, self._must_recall = shelf, None, True
             self._handle(Shelved(shelf))
         # Reading a very long one could starve the sound, so that waits for a pause or a jump.
         if self.state.mode != "playing" or self.state.duration_s <= QUICK_TO_LOAD_S:
@@ -128,6 +133,8 @@ class Box:
                 case Load(entry):
                     self._must_recall = True
                     self._handle(load_structure(self._home, entry))
+                case Peek(entry):
+                    self._handle(Peeked(load_structure(self._home, entry), links_in(self._home.media, entry)))
                 case Tell(text):
                     self._notice, self._notice_until_s = text, self._now_s + NOTICE_S
                 case Save():

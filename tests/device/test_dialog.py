@@ -15,7 +15,7 @@ from newscomm_device.player.messages import Key, Signal, Understood
 from newscomm_device.store import notes
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.toc import MediaFile
-from tests.device.test_player import BOOK, NEWS, SAGA, TALK, TOME, World, entry, shelf_of
+from tests.device.test_player import BOOK, DAWN, NEWS, NOON, SAGA, TALK, TOME, World, entry, shelf_of
 
 NOTES = (HeldNote("/eggs", "shopping"), HeldNote("/idea", ""), HeldNote("/milk", "shopping"))
 
@@ -169,13 +169,20 @@ def test_every_command_that_may_be_doubted_has_its_question():
     st.lists(st.tuples(st.sampled_from(Intent), st.none() | st.integers(0, 999), st.booleans())),
 )
 def test_any_talk_leaves_the_player_sound(stocked, said):
-    world = World(shelf_of(TALK, NEWS) if stocked else shelf_of())
+    world = World(shelf_of(NOON, TALK, NEWS, linked=(DAWN,)) if stocked else shelf_of())
     for intent, value, doubtful in said:
         if world.state.dialog and world.state.dialog.step == "note":
             intent = Intent.YES
         state = tell(world, intent, value, doubtful=doubtful).state
         assert 0 <= state.listening.position_s <= state.duration_s
-        assert set(state.saying) <= {*PROMPTS, "title", "note", "offered", "programme", "part"}
+        assert set(state.saying) - {f"list {one}" for _, one, _ in said} <= {
+            *PROMPTS,
+            "title",
+            "note",
+            "offered",
+            "programme",
+            "part",
+        }
         assert not state.dialog or state.mode == "paused"
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from newscomm_device.controls import media_keys
 from newscomm_device.controls.media_keys import INPUT_EVENT, MediaKeys
-from newscomm_device.player.messages import Key, Signal
+from newscomm_device.player.messages import Hold, Key, Signal
 from newscomm_device.settings import MediaKeySettings
 from tests.running import eventually
 
@@ -51,3 +51,20 @@ def test_a_device_that_will_not_open_is_named_once_and_the_rest_work(tmp_path, c
             device.write(stroke(NEXT))
             assert sent.get(timeout=120) == Key.COARSE_FORWARD
     assert [message[:13] for message in caplog.messages] == ["No media keys"]
+
+
+def test_a_key_that_repeats_for_long_enough_is_held_once(tmp_path):
+    sent = SimpleQueue()
+    with (
+        closing(MediaKeys(MediaKeySettings(folder=str(tmp_path)), sent.put)),
+        plug_in(tmp_path / "event1") as device,
+    ):
+        events = [(0, 1), *((tenth * 100_000, 2) for tenth in range(3, 10)), (990_000, 0)]
+        device.write(
+            b"".join(INPUT_EVENT.pack(7, micros, 1, NEXT, value) for micros, value in events) + stroke(PAUSE)
+        )
+        assert [sent.get(timeout=120) for _ in range(3)] == [
+            Key.COARSE_FORWARD,
+            Hold(Key.COARSE_FORWARD),
+            Signal.PAUSE,
+        ]

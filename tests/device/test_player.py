@@ -17,8 +17,11 @@ from newscomm_device.player.messages import (
     Key,
     Load,
     Loaded,
+    Peek,
+    Peeked,
     Play,
     PoweredOn,
+    Recalled,
     Save,
     Shelved,
     Signal,
@@ -27,11 +30,13 @@ from newscomm_device.player.messages import (
 )
 from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State
+from newscomm_shared.links import LinkedStory, Telling
 from newscomm_shared.prompts import PROMPTS
-from newscomm_shared.structure import Chapter, Point, Span, Structure
+from newscomm_shared.structure import Chapter, Point, Span, Story, Structure
 from newscomm_shared.toc import Entry, MediaFile
 
 WORDS = {}
+LINKS = {}  # By title.
 
 
 def speech(words):
@@ -57,20 +62,34 @@ def shelf_of(*entries, **more):
 
 
 def structure_of(entry):
-    """A sentence every 10 s, a breath half-way through it, and a story every minute."""
+    """A sentence every 10 s, a breath half-way, and a story every minute. Dated ones have words."""
     times_s = range(5, min(int(entry.duration_s), 2000), 5)
     points = tuple(Point(s, 0.1 if s % 10 else 0.3 if s % 60 else 0.9) for s in times_s)
-    return Structure(duration_s=entry.duration_s, points=points, silences=(Span(1, 1.6), Span(7, 10)))
+    starts_s = range(0, min(int(entry.duration_s), 2000), 60) if entry.published else ()
+    stories = tuple(Story(s, s + 4.85, f"Story {s // 60}") for s in starts_s)
+    return Structure(
+        duration_s=entry.duration_s, points=points, silences=(Span(1, 1.6), Span(7, 10)), stories=stories
+    )
 
 
 NEWS, BLIP = entry("news", 40.0, "updatable"), entry("blip", 0.5, "updatable")
 TALK, BOOK = entry("talk", 600.0, speed=1.0), entry("book", 72_000.0, speed=1.5, shorten_pauses=True)
 SAGA = [entry(f"saga {number}", 600.0, book=True) for number in (1, 2, 3)]
 TOME = entry("tome", 1500.0, book=True, chapters=tuple(Chapter(300 * n, f"ch{n + 1}") for n in range(5)))
+NOON = entry("world noon", 180.0, "updatable", published=2, skip_repeats=True)
+DAWN = entry("world dawn", 180.0, published=1)
+LINKS[NOON.title] = (
+    LinkedStory(
+        start_s=0, opening_end_s=5, end_s=60, more=(Telling("talk", 120, 300), Telling(DAWN.id, 60, 120))
+    ),
+    LinkedStory(start_s=60, opening_end_s=65, end_s=120, told_by=(Telling(DAWN.id, 60, 120),)),
+    LinkedStory(start_s=120, opening_end_s=125, end_s=180, told=True),
+)
 shelves = st.builds(
-    lambda some, day: shelf_of(*some, day=day),
-    st.lists(st.sampled_from([NEWS, BLIP, TALK, BOOK, *SAGA, TOME]), unique_by=id),
+    lambda some, day, followed: shelf_of(*some, day=day, linked=(DAWN,), followed=tuple(followed)),
+    st.lists(st.sampled_from([NEWS, BLIP, NOON, TALK, BOOK, *SAGA, TOME]), unique_by=id),
     st.integers(100, 120),
+    st.lists(st.sampled_from([Telling(DAWN.id, 0, 60), Telling(NOON.id, 60, 120)]), unique=True),
 )
 keys, holds = st.sampled_from(Key), st.builds(Hold, st.sampled_from(list(HOLDS)))
 actions = st.one_of(
@@ -103,6 +122,9 @@ class World:
                     self.cue = effect
                 case Load(entry):
                     self.send(Loaded(structure_of(entry)))
+                    self.send(Recalled((), (), LINKS.get(entry.title, ())))
+                case Peek(entry):
+                    self.send(Peeked(Loaded(structure_of(entry)), LINKS.get(entry.title, ())))
                 case Save():
                     self.saved = self.state
                 case DeleteNote(path, undo):
@@ -131,13 +153,14 @@ class World:
                 self.send(Heard(self.sound.take, self.sound.position_s, "failed"))
             elif self.sound:
                 self.sound = replace(self.sound, position_s=self.sound.position_s + action, prompts=())
-                ended = self.sound.position_s >= self.sound.entry.duration_s
+                end_s = self.sound.skips[-1].start_s if self.state.visit else self.sound.entry.duration_s
+                ended = self.sound.position_s >= end_s
                 self.send(Heard(self.sound.take, self.sound.position_s, "ended" if ended else "sounding"))
         return self
 
     @property
     def place(self):
-        return self.state.current.id, self.state.position_s
+        return self.state.shown.id, self.state.shown_s
 
     @property
     def says(self):
@@ -160,15 +183,20 @@ def test_any_use_leaves_the_player_sound(shelf, script):
         assert 0 <= state.listening.position_s <= state.duration_s
         assert bool(world.sound and world.sound.entry) == (state.mode == "playing")
         if state.mode == "playing":
-            assert (world.sound.entry, world.sound.position_s) == (state.current, state.position_s)
-            assert state.structure.duration_s == state.duration_s
+            end_s = state.visit.span.end_s if state.visit else state.duration_s
+            assert (world.sound.entry, min(world.sound.position_s, end_s)) == (state.shown, state.shown_s)
+            assert state.structure.duration_s == state.duration_s or not state.current
         if isinstance(action, Key):
             assert world.cue
         for entry_id, listening in state.history.recordings.items():
             assert abs(listening.position_s - world.saved.history.of(entry_id).position_s) <= 5
             if action != "reboot" and listening != before.history.of(entry_id):
                 assert listening.counter > before.history.counter
-        if state.current and state.current == before.current and not before.dialog:
+        if (
+            state.current
+            and state.current == before.current
+            and not (before.dialog or before.visit or state.visit)
+        ):
             if action in (Key.FINE_FORWARD, Key.COARSE_FORWARD) and before.mode != "waiting":
                 assert state.position_s > before.position_s or state.saying == ("end-of-book",)
             if action in (Key.FINE_BACK, Key.COARSE_BACK) and not before.undo:

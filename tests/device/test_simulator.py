@@ -37,6 +37,7 @@ def test_power_on_plays_and_the_display_shows_it(home):
             "backlight": True,
             "speed": 1,
             "dialog": None,
+            "visit": None,
             "saying": [],
         }
     ]

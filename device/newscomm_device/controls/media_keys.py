@@ -13,14 +13,14 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from newscomm_device.player.messages import Key, Signal
+from newscomm_device.player.messages import HOLD_S, HOLDS, Hold, Key, Signal
 from newscomm_device.settings import MediaKeySettings
 
 log = logging.getLogger(__name__)
 
 INPUT_EVENT = struct.Struct("llHHi")  # Seconds, microseconds, type, code, value; sized for this machine.
 EV_KEY = 1
-PRESSED = 1  # A held key repeats with 2, too fast for jumps.
+PRESSED, REPEATED = 1, 2
 RESCAN_S = 1.0
 
 
@@ -48,9 +48,10 @@ def meanings(jump: str) -> dict[int, Key | Signal]:
 class MediaKeys:
     """Calls `send` from a thread of its own. Devices may come and go at any time."""
 
-    def __init__(self, settings: MediaKeySettings, send: Callable[[Key | Signal], object]) -> None:
+    def __init__(self, settings: MediaKeySettings, send: Callable[[Key | Hold | Signal], object]) -> None:
         self._folder, self._meanings, self._send = Path(settings.folder), meanings(settings.jump), send
         self._open: dict[int, Path] = {}
+        self._down: tuple[Key, float] | None = None  # A key that may yet be held, and since when.
         self._refusals: Counter[Path] = Counter()
         self._closed, self._closer = os.pipe()
         self._thread = threading.Thread(target=self._run, name="media keys", daemon=True)
@@ -96,6 +97,17 @@ class MediaKeys:
             del self._open[descriptor]
             os.close(descriptor)
             return
-        for _, _, kind, code, value in INPUT_EVENT.iter_unpack(events):
-            if kind == EV_KEY and value == PRESSED and code in self._meanings:
-                self._send(self._meanings[code])
+        for seconds, micros, kind, code, value in INPUT_EVENT.iter_unpack(events):
+            if kind == EV_KEY and code in self._meanings:
+                self._handle(self._meanings[code], value, seconds + micros / 1e6)
+
+    def _handle(self, meaning: Key | Signal, value: int, time_s: float) -> None:
+        """Only a key that repeats is held, since some cars never say that one was let go."""
+        if value == PRESSED:
+            self._down = (meaning, time_s) if isinstance(meaning, Key) and meaning in HOLDS else None
+            self._send(meaning)
+        elif (
+            value == REPEATED and self._down and self._down[0] is meaning and time_s - self._down[1] >= HOLD_S
+        ):
+            self._send(Hold(self._down[0]))
+            self._down = None

@@ -22,19 +22,22 @@ LONGEST_HEADLINE = 60  # About ten words, which scroll by in a quarter of a minu
 def compose(state: State, notice: str = "", sync_state: str = "never", paused_s: float = 0.0) -> Screen:
     """Show the source and title over the progress. A notice fills the lower row."""
     sync_symbol = SYNC_SYMBOLS.get(sync_state, "")
-    if state.current is None or state.mode == "waiting":
+    entry, position_s = state.shown, state.shown_s
+    if entry is None or state.mode == "waiting":
         why = "Some are damaged" if state.damaged else "All heard" if state.entries else "Sync to load"
         return _row("Nothing new", sync_symbol), _row(plain(notice) or why)
-    choice_symbol = "x" if state.listening.verdict == "dropped" else "*" if state.listening.kept else ""
+    listening = state.history.of(entry.id)
+    choice_symbol = "x" if listening.verdict == "dropped" else "*" if listening.kept else ""
     width = COLUMNS - 2 * len(choice_symbol)
-    chapter = chapter_index(state.current.chapters, state.position_s + NEAR_S)
-    title = state.current.chapters[chapter].title if chapter >= 0 else state.current.title
-    top = _row(_name(plain(state.current.source), plain(title), width, paused_s), choice_symbol)
-    if notice:
+    chapter = chapter_index(entry.chapters, position_s + NEAR_S)
+    title = entry.chapters[chapter].title if chapter >= 0 else entry.title
+    top = _row(_name(plain(entry.source), plain(title), width, paused_s), choice_symbol)
+    if notice := notice or ("Skimming" if state.visit and state.visit.skim else ""):
         return top, _row(plain(notice))
+    start_s, end_s = state.visit.span if state.visit else (0.0, entry.duration_s)
     mode_symbol = PLAYING if state.mode == "playing" else PAUSED
-    bar = progress_bar(state.position_s / state.duration_s if state.duration_s else 0.0)
-    left = _time_left((state.duration_s - state.position_s) / state.speed)
+    bar = progress_bar((position_s - start_s) / (end_s - start_s) if end_s > start_s else 0.0)
+    left = _time_left((end_s - position_s) / state.history.speed_of(entry))
     return top, f"{mode_symbol}{bar}{left:>6}{sync_symbol:>2}"
 
 

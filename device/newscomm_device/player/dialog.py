@@ -21,13 +21,13 @@ MISSING: dict[Intent, tuple[Step, str]] = {
 CHOOSING = (Intent.PLAY_SOURCE, Intent.PLAY_EPISODE)
 HARMLESS = (
     *(Intent.HELP, Intent.WHAT_IS_THIS, Intent.TIME_LEFT, Intent.PLAY_NOTES),
-    *(Intent.PAUSE, Intent.RESUME, Intent.QUIETER, Intent.SAY_AGAIN),
+    *(Intent.PAUSE, Intent.RESUME, Intent.QUIETER, Intent.SAY_AGAIN, Intent.HEADLINES, Intent.MORE),
 )
 
 
 def begin(state: State) -> State:
     said = state.saying or (state.said if state.into_take_s < PHRASE_S else ())
-    return _ask(state, Dialog(was=state.mode, said=() if state.review else said))
+    return _ask(state, Dialog(was=state.mode, since_s=state.take_start_s, said=() if state.review else said))
 
 
 def cancel(state: State) -> State:
@@ -40,9 +40,9 @@ def request(state: State) -> Listen | None:
     """Return what to listen for, once the question has been spoken."""
     if not state.dialog or any(name in state.prompts for name in state.saying):
         return None
-    recording = state.current.id if state.current else ""
+    recording = state.shown.id if state.shown else ""
     return Listen(
-        state.take, state.dialog.step, state.vocabulary, recording, state.position_s, _list(state.dialog)
+        state.take, state.dialog.step, state.vocabulary, recording, state.shown_s, _list(state.dialog)
     )
 
 
@@ -85,6 +85,8 @@ def _again(state: State, dialog: Dialog) -> State:
 
 
 def _consider(state: State, dialog: Dialog, meaning: Meaning) -> State:
+    if state.visit and meaning.intent is Intent.BACK:
+        return _act(state, meaning)
     if meaning.value is None and meaning.intent in MISSING:
         step, question = MISSING[meaning.intent]
         return _ask(state, replace(dialog, step=step, question=question, wanted=meaning))
@@ -121,6 +123,6 @@ def _ask(state: State, dialog: Dialog, *first: str) -> State:
 
 def _over(state: State, prompt: str = "", notice: str = "") -> State:
     assert state.dialog
-    resumed = replace(state.cut(state.dialog.was), dialog=None)
+    resumed = replace(state.cut(state.dialog.was), dialog=None, take_start_s=state.dialog.since_s)
     resumed = review.again(resumed) if resumed.review else resumed
     return resumed.first_saying(prompt, notice) if prompt else resumed

@@ -69,7 +69,7 @@ class History(Usage):
                 entry_id: replace(one, counter=one.counter + toc.counter) for entry_id, one in fresh.items()
             }
         merged = merge_listenings({**self.recordings, **fresh}, toc.usage)
-        wanted = {*in_use, *(entry.id for entry in toc.entries)}
+        wanted = {*in_use, *(entry.id for entry in (*toc.entries, *toc.linked))}
         latest = set(nlargest(REMEMBERED, merged.keys() - wanted, key=lambda one: merged[one].counter))
         return replace(
             self,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from newscomm_device.player import more, skim
 from newscomm_device.player.arriving import recapping
 from newscomm_device.player.choosing import (
     next_part,
@@ -13,7 +14,7 @@ from newscomm_device.player.choosing import (
 from newscomm_device.player.history import LOUDEST
 from newscomm_device.player.messages import HOLDS, Cue, Key
 from newscomm_device.player.onward import finishing, moving_on
-from newscomm_device.player.programmes import waiting_news
+from newscomm_device.player.programmes import unheard_tellings, waiting_news
 from newscomm_device.player.state import NEAR_S, State
 from newscomm_device.player.undo import as_it_is_now, back_to, remembering, undoable, undoing_last, undos
 from newscomm_shared.jumps import (
@@ -48,14 +49,18 @@ def hold(state: State, key: Key) -> State:
         or not as_it_is_now(state, tap.entry)
     ):
         return state
-    before = back_to(state, tap, fields=("heard",))
-    return press(replace(before, way=tap.way), HOLDS[key])
+    before = replace(back_to(state, tap, fields=("heard",)), way=tap.way, last=None)
+    if key in (Key.COARSE_FORWARD, Key.COARSE_BACK):
+        return skim.begin(before, 1 if key is Key.COARSE_FORWARD else -1)
+    return press(before, Key.NEXT_PART if key is Key.NEXT else Key.PREVIOUS_PART)
 
 
 def _act(state: State, key: Key) -> State:
     match key:
         case Key.NEXT:
-            return next_programme(state)
+            return (None if waiting_news(state) else more.following_up(state)) or next_programme(state)
+        case Key.SKIM:
+            return skim.begin(state)
         case Key.PREVIOUS:
             return previous_programme(state)
         case Key.VOLUME_UP | Key.VOLUME_DOWN:
@@ -71,6 +76,8 @@ def _act(state: State, key: Key) -> State:
             return next_part(state, state.current.chapters)
         case Key.PREVIOUS_PART:
             return previous_part(state, state.current.chapters)
+        case Key.MORE:
+            return more.begin(state)
         case Key.RESTART:
             return _restart(state)
         case Key.FINE_BACK | Key.COARSE_BACK:
@@ -102,12 +109,17 @@ def telling_of_news(state: State) -> State:
     """Speak of any bulletin that the listener does not know about, before a take that has just been cut."""
     if not has_news_to_tell(state):
         return state
-    told = replace(state, announced=frozenset(entry.id for entry in waiting_news(state)), cue=Cue.ARRIVAL)
+    told = replace(state, announced=_news(state), cue=Cue.ARRIVAL)
     return told if "bulletin" in told.saying else told.first_saying("bulletin")
 
 
 def has_news_to_tell(state: State) -> bool:
-    return state.mode == "playing" and any(entry.id not in state.announced for entry in waiting_news(state))
+    return state.mode == "playing" and not _news(state) <= state.announced
+
+
+def _news(state: State) -> frozenset[str]:
+    followed = (entry for _, entry in unheard_tellings(state, state.followed))
+    return frozenset(entry.id for entry in (*waiting_news(state), *followed))
 
 
 def at_speed(state: State, speed: float) -> State:

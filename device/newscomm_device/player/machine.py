@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from newscomm_device.player import dialog, review
+from newscomm_device.player import dialog, during_visits, more, review
 from newscomm_device.player.arriving import listening_on, names_of
 from newscomm_device.player.keys import hold, playing_on, press
 from newscomm_device.player.messages import (
@@ -17,6 +17,8 @@ from newscomm_device.player.messages import (
     Key,
     Load,
     Loaded,
+    Peek,
+    Peeked,
     Play,
     PoweredOn,
     Recalled,
@@ -33,6 +35,7 @@ from newscomm_device.player.pauses import skips_for
 from newscomm_device.player.repeats import pass_over, recall
 from newscomm_device.player.shelf_changes import follow_shelf, resume, revise
 from newscomm_device.player.state import NOTE, OFFERED, State, must_reload
+from newscomm_device.player.visits import returning
 from newscomm_shared.jumps import sentence_start_s
 from newscomm_shared.structure import Span, join_spans
 from newscomm_shared.toc import PART, PROGRAMME
@@ -44,15 +47,34 @@ QUICK_TO_LOAD_S = 3 * 3600  # The old sound covers the loading of a recording up
 
 def step(state: State, event: Event, now_s: float) -> tuple[State, list[Effect]]:
     after = _react(replace(state, notice="", cue=None, restored_note="", now_s=now_s), event)
+    if state.followed or after.followed:
+        after = _bringing_forward(state, after, event)
     if after.notice:
         after = replace(after, headline="")
     return after, list(_effects(state, after, event))
+
+
+def _bringing_forward(before: State, after: State, event: Event) -> State:
+    """Stories that are followed play ahead of a bulletin, and whenever the box has moved on by itself."""
+    if before.visit or after.visit or after.dialog or after.mode == "paused" or after.came_back:
+        return after
+    if after.mode == "waiting":
+        is_due = before.mode != "waiting" or isinstance(event, Shelved | PoweredOn)
+    else:
+        assert after.current
+        is_new = not before.current or before.current.id != after.current.id
+        is_due = is_new and (after.current.is_news or not after.way.chosen) and event is not Key.DROP
+    return (more.following_up(after) if is_due else None) or after
 
 
 def _react(state: State, event: Event) -> State:
     match event:
         case Heard() if state.review and not state.dialog:
             return review.note_ended(state) if (event.take, event.status) == (state.take, "ended") else state
+        case Heard() if state.visit:
+            return during_visits.hear(state, event)
+        case Peeked():
+            return during_visits.peeked(state, event)
         case Heard():
             return pass_over(state, _hear(state, event))
         case Understood():
@@ -69,6 +91,14 @@ def _react(state: State, event: Event) -> State:
             return replace(dialog.begin(state), cue=Cue.TICK)
         case Key() if state.review:
             return replace(review.press(state, event), last=None)
+        case Key() if state.visit:
+            return during_visits.press(state, event)
+        case Hold(key) if state.visit:
+            return during_visits.hold(state, key)
+        case Signal.RESUME if state.visit:
+            return state if state.mode == "playing" else state.cut("playing")
+        case Shelved() if state.visit:
+            return _react(returning(state), event)
         case Key():
             return press(state, event)
         case Hold(key):
@@ -104,6 +134,8 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
         if entry.duration_s > QUICK_TO_LOAD_S:
             yield Hush()
         yield Load(entry)  # The take begins once the structure says where.
+    elif after.visit and not after.visit.loaded:
+        yield Peek(after.visit.entry)
     elif cut or isinstance(event, Loaded):
         yield _sound(after)
     if after.notice:
@@ -112,16 +144,20 @@ def _effects(before: State, after: State, event: Event) -> Iterator[Effect]:
         yield DeleteNote(after.deleted_note)
     if after.restored_note:
         yield DeleteNote(after.restored_note, undo=True)
-    due = after.position_s // SAVE_EVERY_S != before.position_s // SAVE_EVERY_S
+    due = after.shown_s // SAVE_EVERY_S != before.shown_s // SAVE_EVERY_S
     if cut or ((due or not isinstance(event, Heard)) and after.history is not before.history):
         yield Save()
 
 
 def _sound(state: State) -> Play | Hush:
-    entry = state.current if state.mode == "playing" else None
+    entry = state.shown if state.mode == "playing" else None
     prompts = tuple(file for name in state.saying for file in _files_saying(state, name))
     if not (entry or prompts):
         return Hush()
+    if (visit := state.visit) and visit.loaded:
+        rest = Span(visit.span.end_s, visit.entry.duration_s + SHORTFALL_S)
+        speed, bleeps = state.history.speed_of(visit.entry), visit.loaded.bleeps or ()
+        return Play(state.take, entry, visit.position_s, prompts, speed, (rest,), bleeps)
     prompt_speed = review.QUICK if state.review and state.review.deleting and not state.dialog else 1.0
     return Play(
         state.take, entry, state.position_s, prompts, state.speed, state.skips, state.bleeps, prompt_speed
@@ -133,7 +169,7 @@ def _files_saying(state: State, name: str) -> list[str]:
         return [state.review.paths[state.review.index]]
     if name == OFFERED and state.dialog and (entry := state.dialog.offered):
         return [entry.files[role].name for role in names_of(entry, PROGRAMME, PART) if role in entry.files]
-    file = state.prompts.get(name) or (state.current.files.get(name) if state.current else None)
+    file = state.prompts.get(name) or (state.shown.files.get(name) if state.shown else None)
     return [file.name] if file else []
 
 
@@ -142,10 +178,11 @@ def _use_loaded(state: State, loaded: Loaded) -> State:
     state = replace(state, outdated=False)
     assert state.current
     if loaded.bleeps is None:
-        skipped = skipping_damage(state)
+        skipped = skipping_damage(replace(state, visit=None))
         return replace(skipped, current=None) if skipped.mode == "waiting" else skipped
     skips = skips_for(state.current, loaded.structure)
-    state = replace(state, structure=loaded.structure, skips=skips, bleeps=loaded.bleeps, heard_before=())
+    state = replace(state, structure=loaded.structure, skips=skips, bleeps=loaded.bleeps)
+    state = replace(state, heard_before=(), links=())
     if loaded.damaged:
         state = state.reporting_damage()
     if state.came_back or state.at_end:

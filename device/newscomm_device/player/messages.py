@@ -7,6 +7,7 @@ from typing import Literal
 from newscomm_device.player.held_note import HeldNote
 from newscomm_device.player.meanings import Meaning, Step, Vocabulary
 from newscomm_device.player.shelf import Shelf
+from newscomm_shared.links import LinkedStory
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import Entry
 
@@ -25,6 +26,8 @@ class Key(StrEnum):
     # These have no default pin.
     PREVIOUS_PART = "previous-part"
     NEXT_PART = "next-part"
+    SKIM = "skim"
+    MORE = "more"
     SPEED = "speed"
     MARK = "mark"
     TALK = "talk"
@@ -32,7 +35,7 @@ class Key(StrEnum):
     VOLUME_DOWN = "volume-down"
 
 
-HOLDS = {Key.PREVIOUS: Key.PREVIOUS_PART, Key.NEXT: Key.NEXT_PART}
+HOLDS = (Key.PREVIOUS, Key.NEXT, Key.COARSE_BACK, Key.COARSE_FORWARD)
 HOLD_S = 0.6
 
 
@@ -62,6 +65,7 @@ class Cue(Enum):
     ARRIVAL = auto()
     SKIPPED = auto()
     LISTEN = auto()
+    SAMPLE = auto()
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,13 @@ class Recalled:
 
     passages: tuple[Span, ...]
     heard: tuple[Span, ...]
+    links: tuple[LinkedStory, ...] = ()
+
+
+@dataclass(frozen=True)
+class Peeked:
+    loaded: Loaded
+    links: tuple[LinkedStory, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -160,6 +171,13 @@ class Load:
 
 
 @dataclass(frozen=True)
+class Peek:
+    """Read the small files of a recording that is visited. Answered with `Peeked` before any other event."""
+
+    entry: Entry
+
+
+@dataclass(frozen=True)
 class Tell:
     text: str
 
@@ -176,5 +194,5 @@ class DeleteNote:
 
 
 Input = Key | Hold | Signal | Understood  # What other threads send.
-Event = Input | PoweredOn | Shelved | Loaded | Revised | Recalled | Heard | Trouble
-Effect = Play | Cue | Hush | Load | Tell | Save | DeleteNote
+Event = Input | PoweredOn | Shelved | Loaded | Revised | Recalled | Peeked | Heard | Trouble
+Effect = Play | Cue | Hush | Load | Peek | Tell | Save | DeleteNote

@@ -1,8 +1,9 @@
 """The queue as a driver holds it in mind: programmes in a ring, each with a place."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from newscomm_device.player.state import State
+from newscomm_shared.links import Telling
 from newscomm_shared.toc import Entry
 
 GLANCE_S = 5.0  # Less of a part than this is heard in passing, and moves no place.
@@ -69,6 +70,18 @@ def waiting_news(state: State) -> list[Entry]:
         for part in parts
         if part.is_news and part.id not in state.way.met and _is_fresh(state, part)
     ]
+
+
+def unheard_tellings(state: State, tellings: Iterable[Telling]) -> Iterator[tuple[Telling, Entry]]:
+    """Yield those that are on the box and have not been offered on this drive, each with its recording."""
+    for telling in tellings:
+        entry = next((one for one in (*state.entries, *state.linked) if one.id == telling.recording), None)
+        listening = state.history.of(telling.recording)
+        is_declined = telling in state.visited or any(
+            telling.start_s <= time_s < telling.end_s for time_s in listening.unfollowed_s
+        )
+        if entry and not is_declined and not telling.is_heard(listening):
+            yield telling, entry
 
 
 def _is_fresh(state: State, entry: Entry) -> bool:

@@ -1,4 +1,4 @@
-"""Pass over what the listener has already heard in another recording."""
+"""Pass over what the listener has already heard in another recording: the same sound, or the same news."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from newscomm_device.player.messages import Cue, Recalled
 from newscomm_device.player.onward import finishing
+from newscomm_device.player.samples import quiet_near_s
 from newscomm_device.player.state import NEAR_S, State
 from newscomm_device.player.undo import moment, undoable
 from newscomm_shared.jumps import sentence_start_s
@@ -27,14 +28,14 @@ def recall(state: State, recalled: Recalled) -> State:
         landing_s = state.duration_s if at_the_end else sentence_start_s(structure, end_s + SEAM_S)
         if landing_s - start_s > SHORTEST_S - NEAR_S:
             heard.append(Span(start_s, landing_s if at_the_end else min(landing_s, end_s)))
-    return replace(state, structure=structure, heard_before=tuple(heard))
+    return replace(state, structure=structure, heard_before=tuple(heard), links=recalled.links)
 
 
 def pass_over(before: State, after: State) -> State:
     """Skip a passage that playing has just run into. Each is skipped once, so going back plays it."""
     if after.take != before.take or after.position_s <= before.position_s or not after.current:
         return after
-    for span in _skippable(after):
+    for span in (*_skippable(after), *_told(after)):
         reached = before.position_s <= span.start_s + LATE_S and span.start_s <= after.position_s < span.end_s
         sought = after.came_back and after.take_start_s > span.start_s - NEAR_S
         if reached and not sought and (passage := (after.current.id, span.start_s)) not in after.skipped:
@@ -53,6 +54,25 @@ def _skippable(state: State) -> Iterable[Span]:
     for span in sorted(state.heard_before, key=lambda span: span.end_s - span.start_s):
         if (room_s := room_s - (span.end_s - span.start_s)) >= 0:
             yield span
+
+
+def _told(state: State) -> Iterable[Span]:
+    """Yield what follows the opening of the story being heard, if it would tell the listener nothing."""
+    entry, (asked_id, asked_s) = state.current, state.asked_for
+    story = next((one for one in state.links if one.start_s <= state.position_s < one.end_s), None)
+    if (
+        not (entry and story and entry.skip_repeats)
+        or state.position_s > story.opening_end_s + NEAR_S + LATE_S
+    ):
+        return
+    if asked_id == entry.id and story.start_s <= asked_s < story.end_s:
+        return
+    # It may have been heard out of turn, in this very recording.
+    own = (one for one in state.visited if one.recording == entry.id and one.start_s == story.start_s)
+    if story.told or any(one.is_heard(state.history.of(one.recording)) for one in (*story.told_by, *own)):
+        start_s = quiet_near_s(state.structure, story.opening_end_s)
+        if story.end_s - start_s > SHORTEST_S - NEAR_S:
+            yield Span(start_s, state.duration_s if story.end_s > state.duration_s - NEAR_S else story.end_s)
 
 
 def _seamless(spans: Iterable[Span]) -> list[Span]:

@@ -50,6 +50,8 @@ def _with_shelf(state: State, shelf: Shelf) -> State:
         state,
         entries=entries,
         programmes=grouped(entries, shelf.programmes),
+        linked=tuple(filter(shelf.allows, shelf.linked)),
+        followed=shelf.followed,
         today=shelf.day,
         held_back=len(shelf.entries) - len(entries),
         prompts=shelf.prompts,

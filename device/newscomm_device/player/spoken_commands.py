@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from newscomm_device.player import review
+from newscomm_device.player import during_visits, more, review, skim
 from newscomm_device.player.arriving import choosing, placing
 from newscomm_device.player.choosing import next_part, previous_part
 from newscomm_device.player.keys import at_speed, dropping, go_to, playing_on, press, turn_volume
@@ -19,6 +19,7 @@ from newscomm_device.player.programmes import (
 )
 from newscomm_device.player.state import State
 from newscomm_device.player.undo import SPOKEN_S, as_it_is_now, back_to, remembering
+from newscomm_device.player.visits import returning
 from newscomm_shared.jumps import REACTION_S, sentence_start_s
 from newscomm_shared.prompts import SPEEDS, left_prompt
 from newscomm_shared.times import clock
@@ -31,7 +32,10 @@ KEYS = {
     Intent.PREVIOUS_STORY: Key.COARSE_BACK,
     Intent.KEEP: Key.KEEP,
     Intent.MARK: Key.MARK,
+    Intent.MORE: Key.MORE,
 }
+ON_A_VISIT = KEYS | {Intent.BACK: Key.COARSE_BACK, Intent.UNDO: Key.PREVIOUS, Intent.DELETE: Key.DROP}
+ANYWHERE = (Intent.LOUDER, Intent.QUIETER, Intent.PAUSE, Intent.HELP, Intent.FOLLOW, Intent.WHAT_IS_THIS)
 AMONG_NOTES = {
     **dict.fromkeys((Intent.NEXT, Intent.NEXT_STORY), Key.FINE_FORWARD),
     **dict.fromkeys((Intent.PREVIOUS, Intent.PREVIOUS_STORY), Key.FINE_BACK),
@@ -59,6 +63,14 @@ def carry_out(state: State, meaning: Meaning) -> State:
             state = review.over(state)
         elif meaning.intent not in (Intent.LOUDER, Intent.QUIETER):
             return state  # The note starts again after any talk.
+    if state.visit:
+        if meaning.intent is Intent.RESUME:
+            return during_visits.press(state, Key.PLAY) if state.visit.skim else state.cut("playing")
+        if meaning.intent in ON_A_VISIT:
+            return during_visits.press(state, ON_A_VISIT[meaning.intent])
+        if meaning.intent in ANYWHERE:
+            return _act(state, meaning)
+        state = returning(state)
     after = _act(state, meaning)
     if meaning.intent in CHANGING_NOTHING or after.cue is Cue.REFUSED:
         return after
@@ -88,6 +100,12 @@ def _act(state: State, meaning: Meaning) -> State:
         case Intent.LOUDER | Intent.QUIETER:
             after = turn_volume(state, VOLUME_STEPS if intent is Intent.LOUDER else -VOLUME_STEPS)
             return replace(after, cue=after.cue or Cue.TICK)
+        case Intent.HEADLINES:
+            return skim.front_page(state)
+        case Intent.FOLLOW:
+            return more.follow(state)
+        case Intent.WHAT_IS_THIS if state.shown:
+            return state.first_saying(TITLE)
         case Intent.UNDO:
             return _undo(state)
         case Intent.PAUSE:
@@ -103,8 +121,6 @@ def _within(state: State, entry: Entry, meaning: Meaning) -> State:
     """Carry out a command about the current recording."""
     intent = meaning.intent
     match intent:
-        case Intent.WHAT_IS_THIS:
-            return state.first_saying(TITLE)
         case Intent.TIME_LEFT:
             left_s = (state.duration_s - state.position_s) / state.speed
             return state.first_saying(left_prompt(left_s), f"{clock(left_s)} left")
@@ -148,7 +164,9 @@ def _undo(state: State) -> State:
         back = back_to(state, last)
     else:
         was = last.history.of(last.entry.id)
-        history = state.history.updating(last.entry.id, kept=was.kept, bookmarks_s=was.bookmarks_s)
+        history = state.history.updating(
+            last.entry.id, kept=was.kept, bookmarks_s=was.bookmarks_s, followed_s=was.followed_s
+        )
         back = replace(state, history=history)
     history = replace(back.history, volume=last.history.volume, speeds=last.history.speeds)
     return replace(back, history=history, last=None).confirming("undone", "Undone")

@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 from newscomm_device.player.held_note import HeldNote
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.meanings import Meaning, Step, Vocabulary
-from newscomm_device.player.messages import Cue, Key
+from newscomm_device.player.messages import Cue, Key, Loaded
 from newscomm_shared.jumps import sentence_start_s
+from newscomm_shared.links import LinkedStory, Telling
 from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import PART, PROGRAMME, Entry, MediaFile
 from newscomm_shared.usage import Listening
@@ -19,6 +20,7 @@ Mode = Literal["playing", "paused", "waiting"]
 NOTE = "note"  # The note under review.
 OFFERED = "offered"  # The name of the recording that a doubtful command would play.
 PHRASE_S = 3.0
+NOWHERE = Span(0.0, 0.0)
 NEAR_S = 1.0  # Two strong points this close would make a jump seem to stick, so they count as one place.
 
 
@@ -34,6 +36,7 @@ def _sound_of(entry: Entry) -> tuple[object, ...]:
 @dataclass(frozen=True, kw_only=True)
 class Dialog:
     was: Mode  # Before the box paused to listen.
+    since_s: float = 0.0  # Where the take that it interrupted began.
     said: tuple[str, ...] = ()  # What it had only just said.
     step: Step | Literal["note"] = "command"
     question: str = ""
@@ -50,6 +53,31 @@ class Review:
     paths: tuple[str, ...]
     index: int = 0  # One past the last while the box says that there are no more.
     deleting: bool = False
+
+
+class Skim(NamedTuple):
+    step: int = 1  # Or -1, backwards.
+    from_s: float = 0.0
+    then: tuple[Entry, ...] = ()  # The rest of the front page.
+    in_passing: bool = False  # This recording gets one sample only.
+    samples: tuple[Span, ...] = ()
+    at: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Visit:
+    """A stretch of any recording that plays while the current one waits at its place."""
+
+    entry: Entry
+    span: Span = NOWHERE
+    position_s: float = 0.0
+    ended_s: float | None = None  # On the state's clock.
+    was: Mode = "playing"
+    loaded: Loaded | None = None
+    links: tuple[LinkedStory, ...] = ()
+    skim: Skim | None = None  # Without it, this is another telling of a story.
+    others: tuple[Telling, ...] = ()
+    followed: bool = False
 
 
 class Way(NamedTuple):
@@ -95,6 +123,13 @@ class State:
     announced: frozenset[str] = frozenset()  # The bulletins that the listener has been told of.
     damaged: frozenset[str] = frozenset()
     last: Undo | None = None  # What a hold, or a spoken "undo", takes back.
+
+    links: tuple[LinkedStory, ...] = ()  # Of the current recording.
+    linked: tuple[Entry, ...] = ()  # On the box only for links to lead to.
+    followed: tuple[Telling, ...] = ()
+    visit: Visit | None = None
+    visited: frozenset[Telling] = frozenset()  # Offered on this drive.
+    asked_for: tuple[str, float] = ("", 0.0)  # A time in the story that was last entered from a skim.
 
     dialog: Dialog | None = None
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
@@ -142,6 +177,15 @@ class State:
     def into_take_s(self) -> float:
         """How long the listener has been hearing this take."""
         return (self.position_s - self.take_start_s) / self.speed
+
+    @property
+    def shown(self) -> Entry | None:
+        """The recording that is being heard."""
+        return self.visit.entry if self.visit else self.current
+
+    @property
+    def shown_s(self) -> float:
+        return self.visit.position_s if self.visit else self.position_s
 
     @property
     def going(self) -> Mode:

@@ -91,16 +91,17 @@ def perform(bench: Bench, steps: list[Step], clock: Clock | None = None) -> Iter
             _say(bench, clock, speech)
         clock.wait(wait_s)
         bench.panel.settle()
-        entry = box.state.current
+        entry = box.state.shown
         yield {
             "key": word,
             "source": entry.source if entry else None,
             "title": entry.title if entry else None,
-            "position_s": round(box.state.position_s, 3),
+            "position_s": round(box.state.shown_s, 3),
             "playing": box.state.mode == "playing",
             "lcd": list(bench.display.screen),
             "backlight": bench.display.lit,
             "speed": box.state.speed,
             "dialog": box.state.dialog and box.state.dialog.step,
+            "visit": (visit := box.state.visit) and ("skim" if visit.skim else "more"),
             "saying": list(box.state.saying),
         }

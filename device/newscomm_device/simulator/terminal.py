@@ -30,6 +30,8 @@ KEYBOARD = {
     ord("n"): Key.NEXT,
     ord("P"): Key.PREVIOUS_PART,
     ord("N"): Key.NEXT_PART,
+    ord("h"): Key.SKIM,
+    ord("o"): Key.MORE,
     ord("k"): Key.KEEP,
     ord("d"): Key.DROP,
     ord("x"): Key.SPEED,
@@ -45,6 +47,7 @@ left   fine back        right  fine forward
 down   coarse back      up     coarse forward
 p      previous         n      next
 P      previous part    N      next part
+h      skim headlines   o      more on this
 k      keep             d      drop
 x      speed            m      mark
 -      volume down      +      volume up

@@ -7,6 +7,7 @@ from pathlib import Path
 from newscomm_device.player.history import History
 from newscomm_device.player.messages import Recalled
 from newscomm_device.player.shelf import Shelf
+from newscomm_device.store.links import links_in
 from newscomm_shared.errors import FormatError
 from newscomm_shared.repeats import ROLE, Repeat, Repeats, heard_in, origin_of
 from newscomm_shared.structure import Span
@@ -23,7 +24,9 @@ def recalled(media: Path, entry: Entry, shelf: Shelf, history: History) -> Recal
         for other in (*shelf.entries, *shelf.departed):
             if other.id != entry.id and (listening := history.of(other.id)).heard:
                 heard += heard_in(ours, _passages(media, other), listening)
-    return Recalled(tuple(Span(one.start_s, one.end_s) for one in ours[1:]), tuple(heard))
+    return Recalled(
+        tuple(Span(one.start_s, one.end_s) for one in ours[1:]), tuple(heard), links_in(media, entry)
+    )
 
 
 def _passages(media: Path, entry: Entry) -> tuple[Repeat, ...]:

@@ -27,7 +27,10 @@ def load_structure(home: Home, entry: Entry) -> Loaded:
     """Sync may just have replaced the files, on a shelf that the player has yet to see."""
     if not all((home.media / file.name).exists() for file in entry.files.values()):
         with suppress(FormatError, OSError):
-            entry = next((one for one in load_shelf(home).entries if not must_reload(entry, one)), entry)
+            shelf = load_shelf(home)
+            entry = next(
+                (one for one in (*shelf.entries, *shelf.linked) if not must_reload(entry, one)), entry
+            )
     try:
         file = entry.files.get(ROLE)
         if file and sha256_of(home.media / file.name) != file.sha256:  # A bleep may have moved.
