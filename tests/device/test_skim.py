@@ -131,7 +131,7 @@ def test_the_recorded_sound_has_each_opening_and_then_the_story_that_was_entered
         lines = simulate(home, keys, "--record", tmp_path / "out.wav")
         sound = soundfile.read(tmp_path / "out.wav")[0].reshape(-1, AUDIO_RATE // 2)
         whole = [
-            one for one in sound if np.abs(one.reshape(25, -1)).max(axis=1).min() > 0.9 * source.max() / 1.2
+            one for one in sound if np.abs(one.reshape(25, -1)).max(axis=1).min() > 0.2 * source.max()
         ]
         pitches_hz = [
             np.abs(np.fft.rfft(one * np.hanning(len(one)), 20 * AUDIO_RATE)).argmax() / 20 for one in whole

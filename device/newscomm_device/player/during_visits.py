@@ -59,9 +59,8 @@ def hold(state: State, key: Key) -> State:
     assert state.visit
     if state.visit.skim and key in (Key.COARSE_FORWARD, Key.COARSE_BACK):
         return skim.turning(state, 1 if key is Key.COARSE_FORWARD else -1)
-    if state.last and state.last.key is key:  # Its tap led here.
-        return hold_at_home(replace(state, visit=None, visited=frozenset()), key)
-    return state
+    home = replace(state, visit=None, visited=frozenset())  # Its tap may have led here.
+    return state if (after := hold_at_home(home, key)) is home else after
 
 
 def _failing(state: State) -> State:
