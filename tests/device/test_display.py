@@ -1,5 +1,6 @@
 import errno
 import sys
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -19,7 +20,7 @@ SCREEN = ("Radio: One      ", "▶██▍░░░░  4:05 ✓")
 
 
 def state(source="Radio", title="One", mode="playing", position_s=0.0, duration_s=600.0, speed=1.0):
-    current = SimpleNamespace(id=title, source=source, title=title)
+    current = SimpleNamespace(id=title, source=source, title=title, chapters=())
     return SimpleNamespace(listening=Listening(), take=1, headline="", **locals())
 
 
@@ -62,12 +63,17 @@ class Pins:
         self.levels = {pin: level for pin, level in self.levels.items() if pin not in pins}
 
 
-@pytest.mark.parametrize("backlight", [26, None])
-def test_the_parallel_pins_draw_the_same(monkeypatch, backlight):
-    pins = Pins({0: 0, 8: 2, 26: 3, 9: 4, 10: 5, 11: 6, 4: 7})
+def plug_in(monkeypatch, wires):
+    pins = Pins(wires)
     monkeypatch.setitem(sys.modules, "RPi", SimpleNamespace(GPIO=pins))
     monkeypatch.setitem(sys.modules, "RPi.GPIO", pins)
     monkeypatch.delitem(sys.modules, "RPLCD.gpio", raising=False)
+    return pins
+
+
+@pytest.mark.parametrize("backlight", [26, None])
+def test_the_parallel_pins_draw_the_same(monkeypatch, backlight):
+    pins = plug_in(monkeypatch, {0: 0, 8: 2, 26: 3, 9: 4, 10: 5, 11: 6, 4: 7})
     wiring = DisplaySettings(wiring="parallel", pins=DisplayPins(rs=0, backlight=backlight))
     with closing(Lcd(wiring)) as lcd:
         for lit, recording in (True, "One"), (False, "One"), (False, "Two"), (True, "Two"):
@@ -93,6 +99,47 @@ def test_a_missing_display_is_tried_again_without_opening_its_bus_again(monkeypa
         socket.display = EmulatedDisplay()
         lcd.show(Frame(SCREEN))
     assert (socket.display.screen, lcd.fault, opened) == (SCREEN, "", [3])
+
+
+def test_a_still_screen_comes_back_with_its_display():
+    socket = Socket()
+    socket.display = None
+    box = SimpleNamespace(state=state(), notice="", sync_state="never", presses=0)
+    with closing(Panel(Lcd(DisplaySettings(), socket))) as panel:
+        for now_s, socket.display in (0, None), (100, EmulatedDisplay()):
+            panel.update(box, now_s)
+            panel.settle()
+        assert socket.display.screen == compose(box.state, "", "never", 0)
+
+
+class SlowToGoHome(EmulatedDisplay):
+    """As the data sheet allows, it hears nothing for 1.52 ms after a clear or a return home."""
+
+    busy_s = 0.0
+
+    def sleep(self, seconds):
+        self.busy_s -= seconds
+
+    def write_byte(self, address, pins):
+        self.busy_s -= 0.0002 if address else 0.0  # On I2C at 100 kHz.
+        if self.busy_s <= 0:
+            super().write_byte(address, pins)
+
+    def _obey(self, instruction):
+        super()._obey(instruction)
+        self.busy_s = 0.00152 if 0 < instruction < 4 else 0.0
+
+
+@pytest.mark.parametrize("wiring", ["i2c", "parallel"])
+def test_a_running_display_is_given_time_to_start_afresh(monkeypatch, wiring):
+    pins = plug_in(monkeypatch, {7: 0, 8: 2, 9: 4, 10: 5, 11: 6, 4: 7})
+    pins.display = display = SlowToGoHome()
+    monkeypatch.setattr(time, "sleep", display.sleep)
+    with closing(Lcd(DisplaySettings(wiring=wiring), display)) as lcd:
+        for recording in "Three", "Four", "One":
+            screen = recording.ljust(16), SCREEN[1]
+            lcd.show(Frame(screen, recording=recording))
+            assert display.screen == screen
 
 
 def test_a_still_screen_is_never_sent_again_and_a_changed_cell_costs_two_bytes():

@@ -6,10 +6,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from math import inf
 from typing import Any
 
+from newscomm_device.audio import portaudio
 from newscomm_device.audio.card import Card
 from newscomm_device.audio.feed import Feed
 from newscomm_device.audio.priority import real_time
@@ -69,6 +70,8 @@ class Speaker:
         self._closing.set()
         self._renderer.changed.set()
         self._thread.join(timeout=2)  # A card that has hung must not hold up the exit.
+        if self._thread.is_alive():
+            portaudio.leave_running_at_exit()
 
     def _run(self) -> None:
         while not self._closing.is_set():
@@ -91,10 +94,7 @@ class Speaker:
             raise OSError(f"{error}; install libportaudio2 and sounddevice") from error
         try:
             if self._failed:
-                # PortAudio lists cards only as it starts, and sounddevice has no public way to ask again.
-                with suppress(sounddevice.PortAudioError):
-                    sounddevice._terminate()
-                sounddevice._initialize()
+                portaudio.list_cards_again(sounddevice)
             with real_time():  # An ALSA plugin may start a thread of its own.
                 stream = self._open(sounddevice)
             with closing(stream):

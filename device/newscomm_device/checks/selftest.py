@@ -108,8 +108,10 @@ class _Checks:
         renderer = Renderer(self._scratch)
         renderer.wanted = Play(1, self._tone, TONE_S - HEARD_S)
         give_up_s = time.monotonic() + PATIENCE_S
-        with closing(renderer), closing(Speaker(renderer, self._settings.audio)) as speaker:
-            while renderer.heard.status != "ended":
+        taken: list[int] = []  # A write that hangs counts as heard, but never reaches the tap.
+        speaker = Speaker(renderer, self._settings.audio, tap=lambda block: taken.append(len(block)))
+        with closing(renderer), closing(speaker):
+            while renderer.heard.status != "ended" or sum(taken) < HEARD_S * AUDIO_RATE:
                 if speaker.missing or time.monotonic() > give_up_s:
                     raise NewsCommError("no sound card took the tone; `python -m sounddevice` lists them")
                 time.sleep(0.05)

@@ -4,8 +4,10 @@ from typing import Any
 
 from RPLCD.i2c import CharLCD
 
+from newscomm_device.display.unhurried import Unhurried
 
-class Backpack(CharLCD):  # type: ignore[misc]
+
+class Backpack(Unhurried, CharLCD):  # type: ignore[misc]
     """It is lent its bus. RPLCD would open one at every start and never close it."""
 
     def __init__(self, bus: Any, address: int, **options: object) -> None:

@@ -9,6 +9,8 @@ from newscomm_device.display.screen import compose, compose_headline
 
 log = logging.getLogger(__name__)
 
+RETRY_S = 2.0
+
 
 class Panel:
     """Call `update` after each of the box's turns. The display is written from a thread of its own."""
@@ -19,7 +21,7 @@ class Panel:
         self._frame: Frame | None = None
         self._showing: object = None
         self._take = 0
-        self._woken_s = self._still_s = self._landed_s = 0.0
+        self._woken_s = self._still_s = self._landed_s = self._offered_s = 0.0
 
     def update(self, box: Box, now_s: float, fault: str = "") -> None:
         state, notice = box.state, box.notice or fault
@@ -33,8 +35,9 @@ class Panel:
             self._still_s = now_s
         screen = headline or compose(state, notice, box.sync_state, now_s - self._still_s)
         lit = not self._backlight_s or now_s - self._woken_s < self._backlight_s
-        if (frame := Frame(screen, lit, recording)) != self._frame:
-            self._frame = frame
+        frame = Frame(screen, lit, recording)
+        if frame != self._frame or (self._lcd.fault and now_s - self._offered_s >= RETRY_S):
+            self._frame, self._offered_s = frame, now_s
             self._writer.offer(frame)
 
     def settle(self) -> None:

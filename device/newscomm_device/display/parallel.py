@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from newscomm_device.display.unhurried import Unhurried
 from newscomm_device.gpio import PinError
 
 
@@ -10,9 +11,12 @@ def on_pins(pins: dict[str, int], **options: object) -> Any:
         from RPi import GPIO
         from RPLCD.gpio import CharLCD
 
+        class Parallel(Unhurried, CharLCD):  # type: ignore[misc]
+            pass
+
         GPIO.setmode(GPIO.BCM)
         GPIO.setup(list(pins.values()), GPIO.OUT, initial=GPIO.LOW)  # RPLCD would pass over GPIO 0.
-        return CharLCD(
+        return Parallel(
             numbering_mode=GPIO.BCM,
             pin_rs=pins["rs"],
             pin_e=pins["e"],

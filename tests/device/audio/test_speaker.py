@@ -164,3 +164,21 @@ def test_a_fussy_card_plays_at_the_right_pitch(tmp_path_factory, refuses):
 @pytest.mark.parametrize("how", ["absent", "killed", "hung"])
 def test_the_place_is_held_until_the_card_returns(tmp_path_factory, how):
     in_a_process(lost_card, tmp_path_factory.mktemp("sink"), how)
+
+
+def test_a_hung_card_does_not_hold_up_the_exit(tmp_path_factory):
+    with NullSink(tmp_path_factory.mktemp("sink")) as sink:
+        place = SimpleNamespace(env=sink.env, socket=sink.socket)
+        player = get_context("spawn").Process(target=close_on_a_hung_card, args=[place, sink.process.pid])
+        player.start()
+        player.join(20)
+        exit_code = player.exitcode
+        player.kill()
+    assert exit_code == 0
+
+
+def close_on_a_hung_card(sink, sink_pid):
+    with playing(sink) as (renderer, speaker):
+        eventually(lambda: renderer.heard.position_s > 0.2)
+        os.kill(sink_pid, signal.SIGSTOP)
+        eventually(lambda: speaker.missing)
