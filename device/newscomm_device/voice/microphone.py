@@ -8,6 +8,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from newscomm_device.audio import portaudio
 from newscomm_device.voice.endpoint import RATE, Block
 from newscomm_shared.errors import NewsCommError
 
@@ -24,20 +25,23 @@ def microphone(device: str | None) -> Iterator[Iterator[Block]]:
         while True:
             yield stream.read(frames)[0]
 
-    try:
-        rate = round(sounddevice.query_devices(device, "input")["default_samplerate"])
-        frames = round(rate * BLOCK_S)
-        stream = sounddevice.InputStream(rate, frames, device, channels=1, dtype="float32", latency=BUFFER_S)
-    except (sounddevice.PortAudioError, ValueError) as error:
-        cause = " ".join(str(error).split())
-        raise NewsCommError(f"no microphone ({cause}); `python -m sounddevice` lists them") from None
-    try:
-        stream.start()
-        yield _converted(read(), rate)
-    except sounddevice.PortAudioError as error:
-        raise NewsCommError(f"the microphone stopped: {error}") from None
-    finally:
-        stream.close()
+    with portaudio.in_use:
+        try:
+            rate = round(sounddevice.query_devices(device, "input")["default_samplerate"])
+            frames = round(rate * BLOCK_S)
+            stream = sounddevice.InputStream(
+                rate, frames, device, channels=1, dtype="float32", latency=BUFFER_S
+            )
+        except (sounddevice.PortAudioError, ValueError) as error:
+            cause = " ".join(str(error).split())
+            raise NewsCommError(f"no microphone ({cause}); `python -m sounddevice` lists them") from None
+        try:
+            stream.start()
+            yield _converted(read(), rate)
+        except sounddevice.PortAudioError as error:
+            raise NewsCommError(f"the microphone stopped: {error}") from None
+        finally:
+            stream.close()
 
 
 def blocks_of(path: Path) -> Iterator[Block]:

@@ -16,6 +16,7 @@ from newscomm_device.audio.renderer import Renderer
 from newscomm_device.audio.speaker import RETRY_S, Speaker
 from newscomm_device.player.messages import Play
 from newscomm_device.settings import AudioSettings
+from newscomm_device.voice.microphone import microphone
 from newscomm_shared.toc import AUDIO_RATE
 from tests.device.audio.studio import listen, pitch_hz, recording, tone
 from tests.null_sink import RATE, NullSink, gaps
@@ -182,3 +183,24 @@ def close_on_a_hung_card(sink, sink_pid):
         eventually(lambda: renderer.heard.position_s > 0.2)
         os.kill(sink_pid, signal.SIGSTOP)
         eventually(lambda: speaker.missing)
+
+
+def talk_with_no_card(media):
+    with closing(Speaker(Renderer(media), AudioSettings(device="no such card"))) as speaker:
+        eventually(lambda: speaker.missing)
+        with microphone(None) as blocks:
+            until_s = time.monotonic() + 1.5 * RETRY_S
+            while time.monotonic() < until_s:
+                next(blocks)
+
+
+def test_looking_for_a_card_leaves_an_open_microphone_alone(tmp_path_factory, monkeypatch):
+    with NullSink(folder := tmp_path_factory.mktemp("sink")) as sink:
+        for name, value in sink.env.items():
+            monkeypatch.setenv(name, value)
+        player = get_context("spawn").Process(target=talk_with_no_card, args=[folder])
+        player.start()
+        player.join(60)
+        exit_code = player.exitcode
+        player.kill()
+    assert exit_code == 0
