@@ -11,8 +11,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from datetime import date
-from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -26,11 +24,10 @@ from newscomm_server.analysis.learned import Net
 from newscomm_server.analysis.prepare import analyze
 from newscomm_server.analysis.references import stories_beside
 from newscomm_server.analysis.scoring import StoryScore, jumps_to, score_stories
-from newscomm_server.stories import events
 from newscomm_server.stories.hearing import hear
 from newscomm_server.stories.telling import stories_in_text
 from newscomm_shared.jumps import COARSE, landings_s
-from newscomm_shared.structure import Story, Structure
+from newscomm_shared.structure import Structure
 from newscomm_shared.toc import Toc
 from tests.running import NEWSCOMM, eventually, newscomm, started
 from training import fitting, programmes
@@ -108,31 +105,6 @@ def accuracy(targets: Targets) -> None:
         false = sum(len(jumps_to(hear(path, "news").structure.stories)) for path in REPORTS)
     show("The round-up, by sound alone", [score_audio(ROUNDUP, analyze(ROUNDUP))])
     targets.check(false <= 5, f"{len(REPORTS)} one-topic reports have {false} false stories, at most 5")
-    same_events(bulletins)
-
-
-def same_events(bulletins: Sequence[Programme]) -> None:
-    """On the true stories, in each pair of labelled bulletins."""
-    labelled = []
-    for one in bulletins:
-        names = [
-            cells["event"] for cells in programmes.rows_beside(DATA / "transcripts" / BULLETINS / one.name)
-        ]
-        if any(names):
-            stories = [Story(story.end_s, story.end_s, "") for story in one.stories]
-            labelled.append(
-                (date.fromisoformat(one.name), names, events.subjects(stories, one.sentences, one.meanings))
-            )
-    heading("The same event", "True pairs", "Found", "Right")
-    for label, most_days in (("Within two days", 2), ("Within three weeks", 21)):
-        true = linked = right = 0
-        for (then, earlier_names, earlier), (now, names, subjects) in combinations(labelled, 2):
-            if (now - then).days <= most_days:
-                links = events.same_events(subjects, earlier)
-                true += sum(name in earlier_names for name in filter(None, names))
-                right += sum(bool(names[own]) and names[own] == earlier_names[other] for own, other in links)
-                linked += len(links)
-        row(label, true, f"{right / true:.0%}", f"{right / linked:.0%}")
 
 
 def speed(targets: Targets) -> None:

@@ -11,12 +11,12 @@ from newscomm_shared.structure import Story
 from newscomm_shared.times import clock
 
 if TYPE_CHECKING:
-    import numpy as np
+    from newscomm_server.stories.events import Gist
 
 
 class Told(NamedTuple):
     stories: tuple[Story, ...]
-    subjects: np.ndarray | None
+    gists: list[Gist]
     duration_s: float
 
 
@@ -31,20 +31,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from newscomm_server.audio.decode import AudioError
     from newscomm_server.models import ModelError
-    from newscomm_server.stories.events import same_events
+    from newscomm_server.stories.retellings import Retellings
 
-    earlier: list[tuple[str, Told]] = []
+    earlier = Retellings()
+    read = 0
     for name in args.files:
         try:
             told = tell(Path(name), args)
         except (AudioError, FormatError, ModelError, OSError) as error:
             print_failure(name, error, as_json=args.json)
             continue
-        same_as: list[list[tuple[str, float]]] = [[] for _ in told.stories]
-        for other_name, other in earlier:
-            if told.subjects is not None and other.subjects is not None:
-                for own, match in same_events(told.subjects, other.subjects):
-                    same_as[own].append((other_name, other.stories[match].start_s))
+        same_as = earlier.add(name, [one.start_s for one in told.stories], told.gists)
         stories = list(zip(told.stories, same_as, strict=True))
         if args.json:
             fields = [
@@ -52,9 +49,9 @@ def run(args: argparse.Namespace) -> int:
             ]
             print_json(file=name, stories=fields)
         else:
-            print("\n" * bool(earlier) + "\n".join([name, *_lines(stories)]), flush=True)
-        earlier.append((name, told))
-    return int(len(earlier) < len(args.files))
+            print("\n" * bool(read) + "\n".join([name, *_lines(stories)]), flush=True)
+        read += 1
+    return int(read < len(args.files))
 
 
 def tell(path: Path, args: argparse.Namespace) -> Told:
@@ -76,7 +73,7 @@ def tell(path: Path, args: argparse.Namespace) -> Told:
             )
             stories, duration_s = structure.stories, structure.duration_s
     return Told(
-        stories, events.subjects(stories, sentences, meanings) if meanings and stories else None, duration_s
+        stories, events.gists(stories, sentences, meanings) if meanings and stories else [], duration_s
     )
 
 
