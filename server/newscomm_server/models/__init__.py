@@ -44,6 +44,7 @@ _SENTENCES = (
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 )
+_ENTAILMENT = ("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24")
 _WHISPERS = {
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -159,6 +160,23 @@ def sentence_encoder() -> Path:
             shutil.copyfile(tokenizer, draft / "tokenizer.json")
 
     return _kept(user_cache_path("newscomm/sentences") / "minilm-1", make, lambda folder: False)
+
+
+def entailment() -> Path:
+    """Return a folder with `judge.onnx` and its `tokenizer.json`."""
+
+    def make(folder: Path) -> None:
+        from newscomm_server.models import entailment_graph
+
+        repo, revision = _ENTAILMENT
+        weights, tokenizer = (
+            hub_file(repo, name, revision) for name in ("model.safetensors", "tokenizer.json")
+        )
+        with _draft_of(folder) as draft:
+            entailment_graph.write(weights, draft / "judge.onnx")
+            shutil.copyfile(tokenizer, draft / "tokenizer.json")
+
+    return _kept(user_cache_path("newscomm/entailment") / "deberta-1", make, lambda folder: False)
 
 
 def published_whisper(size: str) -> Path:

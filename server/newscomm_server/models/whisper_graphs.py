@@ -5,17 +5,16 @@ Every row is rounded on a scale of its own, so a window is heard alike whatever 
 
 import json
 import shutil
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper, save_model
+from onnx import TensorProto
 from safetensors.numpy import load_file
+
+from newscomm_server.models.sketch import Graph
 
 _HEAD = 64  # The width of an attention head, in every size of Whisper.
 _FRAMES = 1500
-_CONTRIBUTED = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 
 
 def write(published: Path, folder: Path) -> None:
@@ -27,45 +26,7 @@ def write(published: Path, folder: Path) -> None:
         shutil.copyfile(published / name, folder / name)
 
 
-class _Graph:
-    """`graph.Add(a, b)` adds that operator and returns its result's name. Inputs are names or constants."""
-
-    def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-        self._inputs: list[ValueInfoProto] = []
-        self._outputs: list[ValueInfoProto] = []
-
-    def __getattr__(self, operator: str) -> Callable[..., str]:
-        def add(*inputs: Any, output: str = "", **attributes: Any) -> str:
-            names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
-            output = output or f"result{len(self._nodes)}"
-            domain = "com.microsoft" if operator in _CONTRIBUTED else ""
-            self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
-            return output
-
-        return add
-
-    def _constant(self, value: Any) -> str:
-        array = np.asarray(value)
-        array = array.astype(np.float32) if array.dtype == float else array
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return self._constants[-1].name
-
-    def input(self, name: str, kind: int = TensorProto.FLOAT) -> str:
-        self._inputs.append(helper.make_tensor_value_info(name, kind, None))
-        return name
-
-    def output(self, name: str, value: str) -> None:
-        self._outputs.append(helper.make_empty_tensor_value_info(self.Identity(value, output=name)))
-
-    def save(self, path: Path) -> None:
-        graph = helper.make_graph(self._nodes, "whisper", self._inputs, self._outputs, self._constants)
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        save_model(helper.make_model(graph, opset_imports=operators, ir_version=8), path)
-
-
-class _Whisper(_Graph):
+class _Whisper(Graph):
     """The parts of Whisper, which take and give one row for each frame or window."""
 
     def __init__(self, weights: dict[str, np.ndarray]) -> None:
@@ -113,7 +74,7 @@ class _Whisper(_Graph):
         return self.Add(x, self.linear(self.rounded(wide), f"{layer}.fc2"))
 
 
-def _encoder(net: _Whisper) -> _Graph:
+def _encoder(net: _Whisper) -> Graph:
     """From `mel` (1, 80, up to 3000) to the keys and values that each layer of the decoder attends to.
 
     They are bytes too, since the decoder reads all of them for every token.
@@ -144,7 +105,7 @@ def _encoder(net: _Whisper) -> _Graph:
     return net
 
 
-def _decoder(net: _Whisper, alignment_heads: list[list[int]]) -> _Graph:
+def _decoder(net: _Whisper, alignment_heads: list[list[int]]) -> Graph:
     """From a token for each window to the `logits` of the next, and the `attention` that tells its time."""
     tokens, position = net.input("tokens", TensorProto.INT64), net.input("position", TensorProto.INT64)
     table = net.weights["decoder.embed_tokens.weight"].astype(np.float16)  # As it was trained.
