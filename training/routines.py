@@ -23,7 +23,7 @@ ITEMS = (
     "|Stocks ended the day mixed.|The main share index closed lower.",
     "On the markets, the FTSE 100 is down 20 points.|The pound is trading at one dollar 27 and one euro 16."
     "|In Asia, the Nikkei is up one percent.",
-    "On the roads, traffic is slow on the motorway northbound.|There are delays of twenty minutes at junction 4.",
+    "On the roads, traffic is slow on the motorway northbound.|There are long delays at junction 4.",
     "Support for this programme comes from our sponsors.|This message is brought to you by Acme."
     "|Learn more at acme dot com.",
 )
@@ -35,4 +35,5 @@ def meant(groups: tuple[str, ...]) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    np.savez_compressed(routines.MEANINGS, idents=meant(IDENTS), items=meant(ITEMS))
+    items = (*ITEMS, "|".join(IDENTS))  # A story that is nothing but idents has several kinds in it.
+    np.savez_compressed(routines.MEANINGS, idents=meant(IDENTS), items=meant(items))

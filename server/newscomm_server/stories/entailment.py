@@ -18,6 +18,11 @@ def follows(claim: str, known: str) -> float:
     return float(networks.run(_judge, tokens=tokens)[0, 1]) if len(tokens) <= _MOST_TOKENS else 0
 
 
+def is_everyday(word: str) -> bool:
+    """Say whether the model has the word whole in small letters, as it has few names."""
+    return len(_tokenizer().encode(word.lower(), add_special_tokens=False)) == 1
+
+
 @cache
 def _folder() -> Path:
     return models.entailment()

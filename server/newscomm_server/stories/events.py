@@ -18,7 +18,7 @@ from newscomm_shared.structure import Story
 AKIN = 0.45  # Stories whose subjects are less alike than this are not worth comparing.
 DAY_S = 86400
 # A logistic regression on `clues`, as `python -m training.events` prints it.
-_WEIGHTS, _BIAS = np.array([5.2, 4.3, 3.8, -0.7]), -6.0
+_WEIGHTS, _BIAS = np.array([5.3, 3.4, 4.2, -0.7]), -6.4
 _SURE = 0.7
 _UNDATED_DAYS, _MOST_DAYS = 3, 30
 _FADING = 0.9  # A story says what happened first, and drifts afterwards.

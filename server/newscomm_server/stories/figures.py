@@ -17,9 +17,9 @@ _DIGIT, _SCALE = f"(?:{'|'.join(_UNITS.split()[:10])})", f"(?:{'|'.join(_SCALES)
 _TO_99 = rf"(?:(?:{_TENS.replace(' ', '|')})[ -]{_DIGIT}|{'|'.join(_SMALL)})\b"
 _PLAIN = rf"(?:\d{{1,15}}(?:\.\d+)?|{_TO_99}(?: point(?: {_DIGIT}\b)+)?)(?: and a half\b)?"
 _SCALED = rf"(?:{_PLAIN}|half a|a)(?: {_SCALE}\b){{1,2}}"
-_NUMBER = re.compile(
-    rf"\b(?:{_SCALED}(?:(?: and)? (?=[a-z])(?!a )(?:{_SCALED}|{_TO_99})){{0,3}}|{_PLAIN})", re.I
-)
+# "Two hundred and three" goes on, and "two hundred and three hundred" does not.
+_REST = rf" (?=[a-z])(?!a )(?:{_SCALED}|{_TO_99})| and {_TO_99}(?! hundred)(?: {_SCALE}\b)?"
+_NUMBER = re.compile(rf"\b(?:{_SCALED}(?:{_REST}){{0,3}}|{_PLAIN})", re.IGNORECASE | re.ASCII)
 
 
 def in_figures(text: str) -> str:

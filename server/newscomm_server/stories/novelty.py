@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import combinations, pairwise, product
 
 from newscomm_server.models import ModelError
-from newscomm_server.stories.entailment import follows
+from newscomm_server.stories.entailment import follows, is_everyday
 from newscomm_server.stories.figures import in_figures
 from newscomm_server.stories.terms import COMMON, is_english, sound, stem, words
 
@@ -41,6 +41,7 @@ _PHRASES = (
 _MAYBE = r"may|might|could"
 _WILL = r"will|would|(?:is|are|due|set|expected|going|plans?|about) to|(?:is|are) (?:expected|due|going)"
 _DONE = r"\b(?:has|have) (?:(?:been|now|just|already) )*\w+"
+_PAST = r"\b(?:\w{2,}ed|was|were|rose|fell|won|lost|beat|left|took|made|met|held|began|went|found|struck)\b"
 # Words that change a sentence by coming or going.
 _LOADED = re.compile(
     r"not?|never|without|against|if|unless|may|might|could|expected|likely|alleged(?:ly)?|suspected|former|all"
@@ -51,17 +52,18 @@ _PEOPLES |= {"spanish": "spain", "danish": "denmark", "swiss": "switzerland", "n
 
 def is_all_known(story: str, heard: str) -> bool:
     """Each has a sentence a line."""
-    if not words(story) or max(len(story), len(heard)) > _LONGEST:
+    if not (words(story) and words(heard)) or max(len(story), len(heard)) > _LONGEST:
         return False
     if not is_english(story, heard):
         return {_letters(one) for one in story.splitlines()} <= {_letters(one) for one in heard.splitlines()}
     known = _plain(heard).splitlines()
     runs = {_letters(" ".join(known[a:b])) for a, b in combinations(range(len(known) + 1), 2) if b - a <= 4}
     claims = [one for one in _spelt_as(_plain(story), heard).splitlines() if _letters(one) not in runs]
-    if any(_has_new_fact(one, known) or _is_surer(one, known) or _swaps_roles(one, known) for one in claims):
-        return False
     try:
-        return all(_is_implied(one, known) for one in claims)
+        is_changed = any(
+            rule(one, known) for rule in (_is_surer, _swaps_roles, _has_new_fact) for one in claims
+        )
+        return not is_changed and all(_is_implied(one, known) for one in claims)
     except ModelError as error:
         log.warning("A reworded story will play whole: %s", error)
         return False
@@ -100,9 +102,9 @@ def _has_new_fact(claim: str, known: Sequence[str]) -> bool:
     text = " ".join(known).lower()
     said = {one.removesuffix("s") for one in words(text)}
     for place, word in enumerate(words(claim)):
-        is_name = place and word[0].isupper() and word != "I"
-        if word.lower().removesuffix("s") in said or (is_name and _is_form_of(word.lower(), words(text))):
+        if word.lower().removesuffix("s") in said or (word[0].isupper() and _is_form_of(word, words(text))):
             continue
+        is_name = word[0].isupper() and word != "I" and (place or not is_everyday(word))
         if is_name or word[0].isdigit() or (_FACTS.fullmatch(word.lower()) and f"{word}-old" not in claim):
             return True
     return any(set(re.findall(one, claim.lower())) - set(re.findall(one, text)) for one in _PHRASES)
@@ -115,7 +117,7 @@ def _is_form_of(name: str, said: Sequence[str]) -> bool:
         root = re.fullmatch(r"(.{3,}?)(?:ian|an|ish|ese|i)s?", people)
         return _PEOPLES.get(people) == land or bool(root and re.fullmatch(f"{root[1]}.{{0,3}}", land))
 
-    return any(is_people_of(name, one) or is_people_of(one, name) for one in said)
+    return any(is_people_of(name.lower(), one) or is_people_of(one, name.lower()) for one in said)
 
 
 def _is_surer(claim: str, known: Sequence[str]) -> bool:
@@ -134,8 +136,10 @@ def _is_surer(claim: str, known: Sequence[str]) -> bool:
             return True
     # The verb may be another, as in "is expected" and "has been called".
     closest = _grounds(claim, known)[0]
-    is_awaited = re.search(rf"\b(?:{_MAYBE}|{_WILL})\b", closest) and not re.search(_DONE, closest)
-    return bool(is_awaited and set(_stems(done)) - set(_stems(" ".join(known))))
+    is_past = re.search(_PAST, closest) and not re.search(rf"\b(?:{_MAYBE}|{_WILL})\b", closest)
+    return not (is_past or re.search(_DONE, closest)) and bool(
+        set(_stems(done)) - set(_stems(" ".join(known)))
+    )
 
 
 def _swaps_roles(claim: str, known: Sequence[str]) -> bool:

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from math import hypot
 from typing import NamedTuple
 
+from newscomm_server.stories.routines import is_credit
 from newscomm_server.stories.terms import COMMON, stem, words
 from newscomm_server.words.matching import UNSPACED
 
@@ -25,33 +26,36 @@ class Overlap(NamedTuple):
 
 class _Terms(NamedTuple):
     words: dict[str, float]
-    names: dict[str, float]
+    names: set[str]
 
 
 def overlap(text: str, other_text: str) -> Overlap:
     one, other = _terms(text[:_READ]), _terms(other_text[:_READ])
     shared = _cosine(one.words, other.words)
-    # With no capitals to go by, as in many scripts, any word may be a name.
-    names = _cosine(one.names, other.names) if one.names and other.names else shared
-    return Overlap(shared, names)
+    if not (names := one.names | other.names):
+        return Overlap(
+            shared, shared
+        )  # With no capitals to go by, as in many scripts, any word may be a name.
+    named = ({name: terms.words[name] for name in names & terms.words.keys()} for terms in (one, other))
+    return Overlap(shared, _cosine(*named))
 
 
 @lru_cache(maxsize=1000)
 def _terms(text: str) -> _Terms:
     squares = defaultdict[str, float](float)
     names, place = set(), 0.0
-    for sentence in text.splitlines():
+    for sentence in filterfalse(is_credit, text.splitlines()):
         fullness = min(len(sentence) / _FULL_SENTENCE, 1)
-        for word in _paired(words(sentence)):
+        for n, word in enumerate(_paired(words(sentence))):
             place += fullness**2
             if word.lower() in COMMON:
                 continue
             # Long words are the rare ones.
             squares[stem(word)] += (fullness * min(len(word), 8) / (1 + place / _HALVED_AFTER)) ** 2
-            if word[0].isupper():
+            if n and word[0].isupper():
                 names.add(stem(word))
     weights = {term: square**0.5 for term, square in squares.items()}
-    return _Terms(weights, {name: weights[name] for name in names})
+    return _Terms(weights, names)
 
 
 def _paired(said: list[str]) -> list[str]:

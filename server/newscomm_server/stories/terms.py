@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from newscomm_server.words.matching import UNSPACED
 
-_COMMON = """a about after against all also an and another any are as at be because been before being between
-both but by can could did do does during for from had has have he her here him his how i if in into is it its
-just may me might more most mr mrs ms my no not now of off on one only or other our out over s said say says she
-should since so some than that the their them then there these they this those to under until up us very was we
-were what when where which while who will with would you your"""
+_COMMON = """a about after against all also an and another any are as at be because been before being
+between both but by can could did do does during for from had has have he her here him his how i if in
+into is it its just may me might more most mr mrs ms my no not now of off on one only or other our out
+over s said say says she should since so some than that the their them then there these they this those
+to under until up us very was we were what when where which while who will with would you your"""
 COMMON = frozenset(_COMMON.split())
 _WORD = re.compile(
     rf"[{UNSPACED}]|\d+(?:\.\d+)?|(?:(?![{UNSPACED}])(?:[^\W\d_]|[\u0900-\u0963\u0966-\u0dff]))+"
