@@ -9,6 +9,7 @@ from itertools import combinations, pairwise, product
 from newscomm_server.models import ModelError
 from newscomm_server.stories.entailment import follows, is_everyday
 from newscomm_server.stories.figures import in_figures
+from newscomm_server.stories.outcomes import outcomes
 from newscomm_server.stories.terms import COMMON, is_english, sound, stem, words
 
 log = logging.getLogger(__name__)
@@ -60,9 +61,8 @@ def is_all_known(story: str, heard: str) -> bool:
     runs = {_letters(" ".join(known[a:b])) for a, b in combinations(range(len(known) + 1), 2) if b - a <= 4}
     claims = [one for one in _spelt_as(_plain(story), heard).splitlines() if _letters(one) not in runs]
     try:
-        is_changed = any(
-            rule(one, known) for rule in (_is_surer, _swaps_roles, _has_new_fact) for one in claims
-        )
+        rules = _has_new_outcome, _is_surer, _swaps_roles, _has_new_fact
+        is_changed = any(rule(one, known) for rule in rules for one in claims)
         return not is_changed and all(_is_implied(one, known) for one in claims)
     except ModelError as error:
         log.warning("A reworded story will play whole: %s", error)
@@ -110,6 +110,11 @@ def _has_new_fact(claim: str, known: Sequence[str]) -> bool:
     return any(set(re.findall(one, claim.lower())) - set(re.findall(one, text)) for one in _PHRASES)
 
 
+def _has_new_outcome(claim: str, known: Sequence[str]) -> bool:
+    # Where one thing rises and another falls, the model loses track of which.
+    return {"up", "down"} <= (told := outcomes(claim)) or not told <= outcomes(" ".join(known))
+
+
 def _is_form_of(name: str, said: Sequence[str]) -> bool:
     """Britain for British, and the other way round."""
 
@@ -145,7 +150,10 @@ def _is_surer(claim: str, known: Sequence[str]) -> bool:
 def _swaps_roles(claim: str, known: Sequence[str]) -> bool:
     """Two names change sides of a word though its voice is the same, or the other way round."""
     acts = {act for sentence in known for act in _acts(sentence)}
-    return any((done_to, verb, doer) in acts for doer, verb, done_to in set(_acts(claim)) - acts)
+    claimed = set(_acts(claim))
+    if " by " in claim:  # A passive may not look like its verb, as with "bought".
+        acts, claimed = ({(doer, "", done_to) for doer, _, done_to in one} for one in (acts, claimed))
+    return any((done_to, verb, doer) in acts for doer, verb, done_to in claimed - acts)
 
 
 def _acts(sentence: str) -> Iterator[tuple[str, str, str]]:

@@ -76,6 +76,23 @@ def test_a_changed_fact_is_news(old, new):
     assert not adds_nothing(gist(FERRY.replace(old, new)), gist(FERRY))
 
 
+@pytest.mark.parametrize(
+    ("heard", "story"),
+    [
+        (
+            "Police have shot and wounded a man who attacked two officers with a knife.",
+            "A man who attacked two officers with a knife has been shot and killed by police.",
+        ),
+        (
+            "It was a mixed day, with the Dow closing lower but the Nasdaq and the S&P up.",
+            "It was a mixed day, with the Dow and the S&P down but the Nasdaq slightly higher.",
+        ),
+    ],
+)
+def test_another_outcome_in_other_words_is_news(heard, story):
+    assert not adds_nothing(gist(story), gist(heard))
+
+
 def test_in_another_language_only_the_very_same_sentences_add_nothing():
     assert adds_nothing(gist(GERMAN.splitlines()[0]), gist(GERMAN))
     assert not adds_nothing(gist(GERMAN.replace("wollen", "möchten")), gist(GERMAN))
