@@ -1,4 +1,4 @@
-"""The console with 20,000 recordings and 20 boxes, while the server analyses two hours of news.
+"""The console with 20,000 recordings, 100,000 stories and 20 boxes, while the server analyses two hours of news.
 
 python -m benchmarks.console
 """
@@ -8,6 +8,8 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -18,10 +20,12 @@ from benchmarks.places import DATA
 from benchmarks.targets import Targets, heading, row
 from newscomm_server.library import media
 from newscomm_server.library.database import Library
+from newscomm_server.library.stories import NewStory, save_links, save_stories
 from newscomm_shared.structure import Point, Span, Structure, Turn
 from tests.browser import address_of, chromium
 from tests.running import eventually, started
 
+STORIES, STATIONS, MOST_LINKS = 100_000, 6, 40
 LONG = f"{15_000:016x}"
 PAGES = [
     "",
@@ -32,6 +36,8 @@ PAGES = [
     "boxes/box7",
     "add",
     f"recordings/{LONG}",
+    "three",
+    f"today?day={date.today() - timedelta(1)}",
 ]
 
 
@@ -48,6 +54,30 @@ def make_ten_hours(library: Library) -> None:
     media.attach(library, LONG, {"structure": media.store(library, draft)})
 
 
+def add_stories(library: Library) -> str:
+    """Each station tells 10 of 30 events every hour. Other stories are older. Returns a bulletin's id."""
+    chance, told = random.Random(1), defaultdict[int, list[int]](list)
+    rows = [
+        NewStory(n * 30, n * 30 + 8, n * 30 + 30, "word " * 35, "word " * 90, bytes(768)) for n in range(10)
+    ]
+    bulletins = library.column(
+        """SELECT id FROM recordings WHERE source_id IN (SELECT id FROM sources WHERE kind = 'news' LIMIT ?)
+        ORDER BY published""",
+        STATIONS,
+    )
+    older = library.column("SELECT id FROM recordings WHERE place < 50")
+    with library.change():
+        for key in sorted(set(older) - set(bulletins))[: STORIES // 10 - len(bulletins)]:
+            save_stories(library, key, rows)
+        for key in bulletins:
+            events = [*range(4), *chance.sample(range(4, 30), 6)]
+            for story, event in zip(save_stories(library, key, rows), events, strict=True):
+                earlier = told[event][-MOST_LINKS:]
+                save_links(library, [(story, other, chance.uniform(0.6, 1)) for other in earlier])
+                told[event].append(story)
+    return str(bulletins[len(bulletins) // 2])
+
+
 def fetch_ms(url: str) -> float:
     started_s = time.monotonic()
     urlopen(url).read()
@@ -58,6 +88,7 @@ def main() -> int:
     targets = Targets()
     with TemporaryDirectory() as scratch, Library(big_library.build(Path(scratch, "home"))) as library:
         make_ten_hours(library)
+        paths = [*PAGES, f"recordings/{add_stories(library)}"]
         hour = Path(scratch, "hour.mp3")
         subprocess.run(
             [
@@ -76,13 +107,13 @@ def main() -> int:
         )
         with started("server", "run", "--home", library.home.root) as daemon, chromium() as browser:
             address, page = address_of(daemon), browser.new_page()
-            for path in PAGES:  # The first request compiles a page's template.
+            for path in paths:  # The first request compiles a page's template.
                 fetch_ms(address + path)
             shutil.move(hour, library.home.incoming / "radio")
             analysing = "SELECT 1 FROM jobs WHERE state = 'working' AND progress > 0.1"
             eventually(lambda: library.row(analysing))
             heading("Page", "Median ms", "Worst of 10")
-            for path in PAGES:
+            for path in paths:
                 times_ms = [fetch_ms(address + path) for _ in range(10)]
                 row(f"/{path}", f"{median(times_ms):.0f}", f"{max(times_ms):.0f}")
                 targets.check(max(times_ms) < 200, f"/{path} within 200 ms")

@@ -7,8 +7,8 @@ from typing import Literal
 
 from newscomm_shared import annotations
 from newscomm_shared.document import Document
-from newscomm_shared.notes import Filing
 from newscomm_shared.links import Telling
+from newscomm_shared.notes import Filing
 from newscomm_shared.shapes import ShapeError
 from newscomm_shared.structure import Chapter, Span
 from newscomm_shared.usage import Listening

@@ -1,5 +1,6 @@
 """One recording: its timeline, its sound, and where it stands with each box."""
 
+from datetime import date
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
@@ -14,6 +15,7 @@ from newscomm_server.library import history, media, removal, transcripts
 from newscomm_server.library.boxes import all_boxes, find_box
 from newscomm_server.library.recordings import Recording, recording_by_id
 from newscomm_server.library.sources import source_by_id
+from newscomm_server.library.stories import StoredStory, links_of, stories_of
 from newscomm_server.web.helpers import done, found, library, number
 from newscomm_server.words.transcript import speaker_name, webvtt
 from newscomm_shared import jumps
@@ -22,6 +24,7 @@ from newscomm_shared.toc import entry_id_of
 
 pages = Blueprint("recordings", __name__, url_prefix="/recordings/<recording_id>")
 TYPES = {".opus": "audio/ogg", ".json": "application/json"}
+MOST_LINKS = 10
 
 _structure = lru_cache(maxsize=4)(Structure.load)  # A media file never changes.
 
@@ -44,6 +47,16 @@ def _file(recording_id: str, role: str) -> Path:
     return library().home.media / found(files.get(role)).name
 
 
+def _links(recording_id: str) -> list[tuple[StoredStory, list[StoredStory]]]:
+    """Each story's other tellings, the surest first. Podcasts lead, or hourly bulletins would bury them."""
+    stories = stories_of(library(), recording_id)
+    links = links_of(library(), [story.id for story in stories])
+    return [
+        (story, sorted((other for other, _ in links[story.id]), key=lambda other: other.kind == "news"))
+        for story in stories
+    ]
+
+
 @pages.get("")
 def show(recording_id: str) -> str:
     recording, boxes = _recording(recording_id), all_boxes(library())
@@ -63,6 +76,9 @@ def show(recording_id: str) -> str:
         thresholds={"fine": jumps.FINE.threshold, "coarse": jumps.COARSE.threshold},
         transcribed=transcripts.has_transcript(library(), recording_id),
         sentences=[] if summary else transcripts.sentences_of(library(), recording_id),
+        links=[] if summary else _links(recording_id),
+        most_links=MOST_LINKS,
+        day=date.fromtimestamp(recording.published),
         transcribing=bool(library().home.settings.whisper),
     )
 

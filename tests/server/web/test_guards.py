@@ -12,11 +12,6 @@ from tests.running import attempt, started
 from tests.server.stock import stock
 
 
-@pytest.fixture
-def client(server):
-    return create_app(server.home).test_client()
-
-
 def files_in(server):
     return [path for path in server.incoming.rglob("*") if path.is_file()]
 

@@ -1,7 +1,9 @@
-// Marks the link in a pane that is being heard, and plays one that is clicked. Each link is to #t=SECONDS.
+// Marks the link in a pane that is being heard, and plays one that is clicked.
+const PLACE = 'a[href^="#t="]';
+
 export function follow(pane, audio, playFrom) {
   const timeOf = (link) => Number(link.hash.slice(3));
-  const places = [...pane.querySelectorAll("a")].map((link) => ({ link, at: timeOf(link) }));
+  const places = [...pane.querySelectorAll(PLACE)].map((link) => ({ link, at: timeOf(link) }));
   let current;
 
   function mark() {
@@ -16,7 +18,7 @@ export function follow(pane, audio, playFrom) {
   audio.addEventListener("timeupdate", mark);
   mark();
   pane.onclick = (event) => {
-    const link = event.target.closest("a");
+    const link = event.target.closest(PLACE);
     if (!link || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     playFrom(timeOf(link));

@@ -1,5 +1,6 @@
 // The recording page's sound and keys. The server decides where a jump lands.
 import { follow } from "./follow.js";
+import { onShortcuts } from "./shortcuts.js";
 import { Timeline, clock } from "./timeline.js";
 
 const card = document.getElementById("player");
@@ -58,9 +59,11 @@ function placeButton([at, name = ""]) {
 // Until the words give headlines, there are only the places that a coarse jump stops at.
 function listStories() {
   const section = document.getElementById("stories");
+  const links = [...section.querySelector("template").content.children];
   const row = ({ start_s, headline }) =>
     element("li", {}, element("a", { href: `#t=${start_s}` },
-      element("span", { className: "time" }, clock(start_s)), element("span", { className: "grow", dir: "auto" }, headline)));
+      element("span", { className: "time" }, clock(start_s)), element("span", { className: "grow", dir: "auto" }, headline)),
+      ...links.filter((one) => Math.abs(one.dataset.start - start_s) < 0.01));
   section.querySelector("ol").append(...structure.stories.map(row));
   if (!structure.stories.length) {
     const starts = structure.points.filter(([, salience]) => salience >= thresholds.coarse).map(([at]) => [at]);
@@ -96,14 +99,7 @@ view.onwheel = (event) => {
   event.preventDefault();
   timeline.zoom(2 ** (-event.deltaY / 200), timeline.timeAt(event));
 };
-document.onkeydown = (event) => {
-  const key = { " ": "Space", "=": "+" }[event.key] ?? event.key;
-  const taken = event.target.closest(key === "Space" ? "input, select, button, summary" : "input, select");
-  const button = [...card.querySelectorAll("button")].find((one) => one.ariaKeyShortcuts === key);
-  if (!button || taken || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  button.click();
-};
+onShortcuts(card, { repeats: true });
 window.onhashchange = followAddress;
 
 speed.oninput();
