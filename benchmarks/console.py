@@ -1,4 +1,4 @@
-"""The console with 20,000 recordings, 100,000 stories and 20 boxes, while the server analyses two hours of news.
+"""The console with 20,000 recordings, 100,000 stories and 20 boxes, while it analyses two hours of news.
 
 python -m benchmarks.console
 """
@@ -25,7 +25,7 @@ from newscomm_shared.structure import Point, Span, Structure, Turn
 from tests.browser import address_of, chromium
 from tests.running import eventually, started
 
-STORIES, STATIONS, MOST_LINKS = 100_000, 6, 40
+STORIES, STATIONS, MOST_LINKS = 100_000, 6, 12
 LONG = f"{15_000:016x}"
 PAGES = [
     "",
@@ -58,7 +58,15 @@ def add_stories(library: Library) -> str:
     """Each station tells 10 of 30 events every hour. Other stories are older. Returns a bulletin's id."""
     chance, told = random.Random(1), defaultdict[int, list[int]](list)
     rows = [
-        NewStory(n * 30, n * 30 + 8, n * 30 + 30, "word " * 35, "word " * 90, bytes(768)) for n in range(10)
+        NewStory(
+            n * 30,
+            n * 30 + 8,
+            n * 30 + 30,
+            "word " * 35,
+            "word " * 90,
+            bytes(768),
+        )
+        for n in range(10)
     ]
     bulletins = library.column(
         """SELECT id FROM recordings WHERE source_id IN (SELECT id FROM sources WHERE kind = 'news' LIMIT ?)

@@ -1,51 +1,64 @@
-"""Gathers linked stories into events."""
+"""Gathers linked stories into events.
 
+A story is linked to the last few tellings of its event. So if two groups were one event, their stories would
+be linked wherever they are neighbours in time. They are joined only if enough of those links exist. A stray
+link, which would join them if links were simply followed, counts for little.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from operator import itemgetter, ne
 
 from newscomm_server.library.stories import StoredStory
 
-# Two groups are one event if the smaller's stories are, on average, this surely linked to the larger's.
-# So a stray link, which would join them if links were simply followed, counts for little.
-_SURE_ENOUGH = 0.35
-_MOST_EXPECTED = 10  # A story is linked to only so many others, however often its event is told.
+_NEIGHBOURS = 5  # As many earlier tellings as a story is linked to.
+_SURE_ENOUGH = 0.35  # The mean sureness of the expected links, where a missing one counts as 0.
+
+
+class _Groups:
+    """Stories are numbered in order of time, and a group has the number of one of its stories."""
+
+    def __init__(self, count: int, links: Iterable[tuple[int, int, float]]) -> None:
+        self.of = list(range(count))
+        self.members = {number: [number] for number in self.of}
+        self._ties: defaultdict[int, dict[int, float]] = defaultdict(dict)  # Links between groups, summed.
+        for one, other, sureness in links:
+            self._ties[one][other] = self._ties[other][one] = sureness
+
+    def join_close_ones(self) -> bool:
+        """Go once through the ties, the strongest first. Returns whether any were joined."""
+        count = len(self.members)
+        ties = [(tie, a, b) for a, others in self._ties.items() for b, tie in others.items() if a < b]
+        for _, first, second in sorted(ties, key=itemgetter(0), reverse=True):
+            one, other = self.of[first], self.of[second]
+            if one != other and self._are_close(one, other):
+                self._join(*sorted((one, other), key=lambda group: len(self.members[group])))
+        return len(self.members) < count
+
+    def _are_close(self, one: int, other: int) -> bool:
+        sides = [self.of[number] for number in sorted(self.members[one] + self.members[other])]
+        expected: int = sum(sum(map(ne, sides, sides[step:])) for step in range(1, _NEIGHBOURS + 1))
+        return self._ties[one][other] >= _SURE_ENOUGH * expected
+
+    def _join(self, small: int, large: int) -> None:
+        for number in self.members[small]:
+            self.of[number] = large
+        self.members[large] += self.members.pop(small)
+        for third, tie in self._ties.pop(small).items():
+            del self._ties[third][small]
+            if third != large:
+                self._ties[large][third] = self._ties[third][large] = self._ties[large].get(third, 0) + tie
 
 
 def events_of(
     stories: Sequence[StoredStory], links: Iterable[tuple[int, int, float]]
 ) -> list[list[StoredStory]]:
     """Return the most told event first, and in each the latest telling first. News leads among equals."""
-    groups = {story.id: [story] for story in stories}
-    group_of = {key: key for key in groups}
-    ties: dict[int, dict[int, float]] = {key: {} for key in groups}  # The links between groups, summed.
-    for one, other, sureness in links:
-        ties[one][other] = ties[other][one] = sureness
-
-    def closeness(one: int, other: int) -> float:
-        sizes = len(groups[one]), len(groups[other])
-        return ties[one][other] / (min(sizes) * min(max(sizes), _MOST_EXPECTED))
-
-    def join(one: int, other: int) -> None:
-        group_of.update((story.id, one) for story in groups[other])
-        groups[one] += groups.pop(other)
-        for third, tie in ties.pop(other).items():
-            del ties[third][other]
-            if third != one:
-                ties[one][third] = ties[third][one] = ties[one].get(third, 0) + tie
-
-    # The surest links act first. One that comes too early, before its groups have formed, is tried again.
-    count = None
-    while count != len(groups):
-        count = len(groups)
-        pairs = [(tie, one, other) for one in ties for other, tie in ties[one].items() if one < other]
-        for _, first, second in sorted(pairs, key=itemgetter(0), reverse=True):
-            one, other = group_of[first], group_of[second]
-            if one != other and closeness(one, other) >= _SURE_ENOUGH:
-                join(*((one, other) if len(groups[one]) >= len(groups[other]) else (other, one)))
-
-    events = [sorted(group, key=_latest_first) for group in groups.values()]
-    return sorted(events, key=lambda event: (-len(event), event[0].kind != "news", _latest_first(event[0])))
-
-
-def _latest_first(story: StoredStory) -> tuple[float, str, float]:
-    return -story.published, story.recording_id, story.start_s
+    stories = sorted(stories, key=lambda story: (-story.published, story.recording_id, story.start_s))
+    numbers = {story.id: number for number, story in enumerate(stories)}
+    groups = _Groups(len(stories), ((numbers[one], numbers[other], sure) for one, other, sure in links))
+    while groups.join_close_ones():
+        pass
+    events = sorted(map(sorted, groups.members.values()))
+    events.sort(key=lambda event: (-len(event), stories[event[0]].kind != "news"))
+    return [[stories[number] for number in event] for event in events]

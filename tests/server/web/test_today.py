@@ -46,9 +46,12 @@ def test_a_stray_link_or_a_story_about_both_does_not_join_two_events():
     assert max(map(len, grouped(20, [(*pair, 0.65) for pair in pairwise(range(20))]))) == 2
 
 
-def test_an_event_told_all_day_is_one_though_each_telling_has_few_links():
-    links = [(n, (n + step) % 100, 0.8) for n in range(100) for step in range(1, 50, 3)]
-    assert grouped(100, links) == [list(range(100))]
+def test_two_events_told_all_day_are_two_though_links_are_few_and_some_are_wrong():
+    right = [
+        (n, n - step, 0.7 + n * step % 7 / 30) for n in range(200) for step in range(2, min(n, 10) + 1, 2)
+    ]
+    wrong = [(n, n - 3, 0.7) for n in range(3, 200, 3)]
+    assert grouped(200, right + wrong) == [list(range(0, 200, 2)), list(range(1, 200, 2))]
 
 
 def test_a_day_has_its_own_stories_and_leads_to_the_nearest_days_that_have_any(server, client):
