@@ -119,7 +119,7 @@ def main() -> int:
                 fetch_ms(address + path)
             shutil.move(hour, library.home.incoming / "radio")
             analysing = "SELECT 1 FROM jobs WHERE state = 'working' AND progress > 0.1"
-            eventually(lambda: library.row(analysing))
+            eventually(lambda: library.value(analysing))
             heading("Page", "Median ms", "Worst of 10")
             for path in paths:
                 times_ms = [fetch_ms(address + path) for _ in range(10)]
@@ -132,7 +132,7 @@ def main() -> int:
             targets.check(
                 drawn_ms < 1000, f"a 10-hour timeline is drawn after {drawn_ms:.0f} ms, within 1000"
             )
-            targets.check(bool(library.row(analysing)), "analysis ran throughout")
+            targets.check(bool(library.value(analysing)), "analysis ran throughout")
     return targets.report()
 
 

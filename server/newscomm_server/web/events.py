@@ -37,7 +37,7 @@ class _Groups:
 
     def _are_close(self, one: int, other: int) -> bool:
         sides = [self.of[number] for number in sorted(self.members[one] + self.members[other])]
-        expected: int = sum(sum(map(ne, sides, sides[step:])) for step in range(1, _NEIGHBOURS + 1))
+        expected = sum(sum(map(ne, sides, sides[step:], strict=False)) for step in range(1, _NEIGHBOURS + 1))
         return self._ties[one][other] >= _SURE_ENOUGH * expected
 
     def _join(self, small: int, large: int) -> None:

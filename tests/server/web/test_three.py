@@ -104,7 +104,7 @@ def test_levels_positions_decay_and_the_story_tone(server, console):
     alone = gains_db(press("3") + 0.3)
     assert alone[2] == pytest.approx(10, abs=0.5)
     assert max(alone[:2]) < -50
-    expect(page.get_by_role("status")).to_have_text("Right alone")
+    expect(page.get_by_role("status")).to_have_text("Only the right")
     assert gains_db(press("Escape") + 0.2) == pytest.approx([0, 0, 0], abs=0.5)
 
     # The loudest case: a side forward, and a story beside it.
@@ -124,7 +124,7 @@ def test_one_fails_one_ends_and_a_pause_stops_everything(server, console):
 
     page.get_by_role("button", name="Radio A").click(click_count=3)
     page.keyboard.press("2")
-    expect(status).to_have_text("Left alone")
+    expect(status).to_have_text("Only the left")
     page.keyboard.press("Space")
     page.wait_for_function("ears.context.state === 'suspended'")
     assert page.locator("audio").evaluate_all("all => all.every(audio => audio.paused)")

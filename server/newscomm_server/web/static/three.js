@@ -84,7 +84,7 @@ function show() {
     write(part(".time"), clock(audio.currentTime));
   }
   const place = streams.find(({ voice }) => voice === mixer.forward)?.card.dataset.place;
-  write(status, !place ? "" : mixer.alone ? `${place} alone` : `${place} forward for ${mixer.holdS} seconds`);
+  write(status, !place ? "" : mixer.alone ? `Only the ${place.toLowerCase()}` : `${place} forward for ${mixer.holdS} seconds`);
   write(play, playing ? "Pause" : !streams.some(isLive) && streams.some(({ audio }) => audio.ended) ? "Play again" : "Play");
   level.ariaDisabled = !place;
   level.classList.toggle("main", mixer.alone);
