@@ -1,5 +1,6 @@
 """The day's stories by event, and a story's links."""
 
+import html
 import re
 from datetime import date, datetime, time, timedelta
 from itertools import combinations, pairwise
@@ -77,6 +78,20 @@ def test_a_day_has_its_own_stories_and_leads_to_the_nearest_days_that_have_any(s
     ]
     assert re.findall(r'\?day=([\d-]+)"', text) == ["2021-03-07", "2021-03-11"]
     assert 'href="?day=2021-03-11"' in client.get("/today").text
+
+
+def test_a_much_told_event_lists_its_latest_tellings_and_leads_to_the_rest(server, client):
+    ids = [
+        bulletin(server.library, "World", f"at {hour}", hour, f"Storm {hour}", "Sport")[0]
+        for hour in range(9)
+    ]
+    save_links(server.library, all_linked(ids))
+    day = client.get(f"/today?day={DAY}").text
+    assert re.findall(r"Storm (\d)", day) == list("876543")
+    (link,) = re.findall(r'href="(.*)">All 9 tellings', day)
+    event = client.get(f"/today{html.unescape(link)}").text
+    assert re.findall(r"Storm (\d)", event) == list("876543210")
+    assert "Sport" not in event
 
 
 @pytest.mark.parametrize("day", ["soon", "2021-02-30", "9999-12-31", "0001-01-01"])
