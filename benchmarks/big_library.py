@@ -19,7 +19,7 @@ from newscomm_shared.usage import Listening
 SOURCES, EACH, BOXES = {"radio": 40, "podcasts": 100, "books": 60}, 100, 20
 
 
-def build(root: Path, *, shrink: int = 1) -> Home:
+def build(root: Path, *, shrink: int = 1, boxes: int = BOXES) -> Home:
     """`shrink` divides the numbers of sources and boxes."""
     home, chance = Home(root), random.Random(1)
     home.create()
@@ -37,7 +37,7 @@ def build(root: Path, *, shrink: int = 1) -> Home:
             for file_id, path, source_id in library.rows("SELECT id, path, source_id FROM files"):
                 _add(library, file_id, Path(os.fsdecode(path)), source_id, chance.randrange(300, 3600))
             ids = [row[0] for row in library.run("SELECT id FROM recordings")]
-            for box in (f"box{number}" for number in range(max(BOXES // shrink, 1))):
+            for box in (f"box{number}" for number in range(max(boxes // shrink, 1))):
                 add_box(library, box)
                 for counter, key in enumerate(chance.sample(ids, 3000 // shrink)):
                     history.save_listening(library, box, key, Listening(counter=counter, verdict="heard"))

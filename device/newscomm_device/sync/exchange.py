@@ -18,6 +18,7 @@ from newscomm_device.store.sync_status import SyncStatus
 from newscomm_device.sync.link import Link
 from newscomm_device.sync.shelving import (
     as_meant_for,
+    batched,
     batches,
     claimed,
     departed,
@@ -26,6 +27,7 @@ from newscomm_device.sync.shelving import (
     last_copies,
     minding_fragments,
     minding_summaries,
+    only_for_links,
     reshelve,
     unacknowledged,
 )
@@ -35,6 +37,7 @@ from newscomm_shared.toc import NOTES_FILE, TOC_FILE, USAGE_FILE, Entry, MediaFi
 from newscomm_shared.usage import Usage, merge_listenings
 
 RESERVE_BYTES = 20_000_000  # Left free, so that the player can always save its place.
+HEADROOM_BYTES = 50_000_000  # Left free by linked recordings, so that the next news need not evict them.
 REPLAN_S = 1.0  # A running server has answered new usage with a new TOC by then.
 
 
@@ -84,7 +87,7 @@ class _Exchange:
         self.amendments = {entry_id: one for entry_id, one in self.shelf.usage.items() if one.amended}
         # Hashing a whole card needs minutes, so only what the player has tripped over is checked again.
         damaged = _load_usage(home).damaged
-        suspects = files_in(entry for entry in self.shelf.entries if entry.id in damaged)
+        suspects = files_in(entry for entry in self.shelf.entries + self.shelf.linked if entry.id in damaged)
         self.held = {
             file.name
             for file in self.shelf.files
@@ -111,6 +114,8 @@ class _Exchange:
         self.send_notes(toc)
         if self.shelf != before or self.arrived_damaged or not sent:
             self.send_usage()
+        with suppress(NewsCommError, OSError):  # The box does without them until the next sync.
+            self.fetch_linked(toc)
         if late := self.late(toc):
             raise NewsCommError(
                 f"{len(late)} of {len(toc.entries)} recordings did not arrive whole, such as "
@@ -142,7 +147,7 @@ class _Exchange:
             generation=self.shelf.generation,
             holding=tuple(entry.id for entry in self.shelf.entries),
             arrived_damaged=tuple(sorted(self.arrived_damaged - self.held)),
-            free_bytes=self.free_bytes(),
+            free_bytes=self.free_bytes() + sum(file.size for file in only_for_links(self.shelf, self.shelf)),
             card=self.card,
             contested=self.shelf.contested,
         )
@@ -182,20 +187,53 @@ class _Exchange:
             # A changed list comes into force together with the small files that let the recordings play on.
             begun = (entry for entry in toc.entries if entry.files["audio"].name in self.held)
             with suppress(NewsCommError):  # Without them it is still enforced, by holding recordings back.
-                self.fetch_files({file for file in files_in(begun) if file.name not in self.held})
+                self.fetch_files(self.lacking(files_in(begun)))
         self.shelve(toc)
-        # The prompts are tiny, and ride with the first batch.
+        # Prompts and changed links are tiny, and ride with the first batch.
+        riders = files_in(entry for entry in toc.entries if is_whole(entry, self.held))
         for batch in [*batches(toc, self.held), []]:
-            wanted = {*files_in(batch), *toc.prompts.values()}
-            if missing := {file for file in wanted if file.name not in self.held}:
+            if missing := self.lacking({*files_in(batch), *toc.prompts.values(), *riders}):
+                if self.room_for(missing) < 0:
+                    self.evict_linked(toc)
                 self.fetch_files(missing)
                 self.shelve(toc)
+            riders = set()
+
+    def fetch_linked(self, toc: Toc) -> None:
+        """They are a cache, so they come last, and only while there is room to spare."""
+        if (toc.library, toc.generation) != (self.shelf.library, self.shelf.generation):
+            return
+        reported = set(self.arrived_damaged)
+        for batch in batched(toc.linked, self.held):
+            if self.room_for(missing := self.lacking(files_in(batch))) >= HEADROOM_BYTES:
+                self.fetch_files(missing)
+                self.shelve(toc)
+        if self.arrived_damaged != reported:
+            self.send_usage()
+
+    def evict_linked(self, toc: Toc) -> None:
+        playing = tuple(entry for entry in self.shelf.linked if entry.id == self.home.playing_now())
+        spare = {file.name for file in only_for_links(self.shelf, toc) - files_in(playing)}
+        if spare:
+            self.held -= spare
+            self.shelve(toc)
+        for name in spare:
+            for folder in (self.home.media, self.home.transit):
+                (folder / name).unlink(missing_ok=True)
+
+    def lacking(self, files: set[MediaFile]) -> set[MediaFile]:
+        return {file for file in files if file.name not in self.held}
+
+    def room_for(self, files: set[MediaFile]) -> int:
+        """Return the bytes that would be left."""
+        begun = (path.stat().st_size for file in files if (path := self.home.transit / file.name).exists())
+        return self.free_bytes() + sum(begun) - sum(file.size for file in files)
 
     def fetch_files(self, files: set[MediaFile]) -> None:
         transit = self.home.transit
         begun = [transit / file.name for file in files if (transit / file.name).exists()]
-        needed = sum(file.size for file in files) - sum(path.stat().st_size for path in begun)
-        if needed > self.free_bytes():
+        if (room := self.room_for(files)) < 0:
+            needed = self.free_bytes() - room
             raise NewsCommError(f"the card is full: the next recording needs {needed / 1e6:.1f} MB")
         self.link.fetch_media(sorted(file.name for file in files), transit)
         for file in files:

@@ -1,11 +1,12 @@
 """Decide what stands on the shelf, given a TOC and the files that have arrived."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
 from newscomm_device.player.history import UNTOUCHED, History
 from newscomm_device.player.shelf import Shelf
-from newscomm_shared.toc import Entry, Toc, is_summary
+from newscomm_shared import links
+from newscomm_shared.toc import Entry, MediaFile, Toc, files_in, is_summary
 from newscomm_shared.usage import Listening
 
 BATCH_BYTES = 4_000_000  # Large enough that starting rsync is a small part of each call.
@@ -13,7 +14,8 @@ SLACK_S = 1.0  # Two encodings of one sound differ in length by less.
 
 
 def is_whole(entry: Entry, held: Set[str]) -> bool:
-    return all(file.name in held for file in entry.files.values())
+    """Links change often, and a recording plays without them, so it never waits for them."""
+    return all(file.name in held for role, file in entry.files.items() if role != links.ROLE)
 
 
 def is_foreign(shelf: Shelf, toc: Toc) -> bool:
@@ -169,8 +171,38 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) ->
     behind = {one.id for one in entries.values() if one.files["audio"] != audio.get(one.id)}
     usage = {entry_id: one for entry_id, one in ruler.usage.items() if entry_id not in behind}
     usage |= {entry_id: one for entry_id, one in shelf.usage.items() if entry_id in behind}
-    stocked = replace(Shelf(**vars(ruler)), entries=tuple(entries.values()), prompts=prompts)
-    return replace(stocked, bleep_list=bleep_list, usage=usage)
+    linked = _linked(shelf, ruler, held, spared, but_for=entries.keys())
+    return replace(
+        Shelf(**vars(ruler)),
+        entries=tuple(_with_links_at_hand(one, old.get(one.id), held) for one in entries.values()),
+        linked=tuple(linked.values()),
+        followed=tuple(one for one in ruler.followed if one.recording in entries or one.recording in linked),
+        prompts=prompts,
+        bleep_list=bleep_list,
+        usage=usage,
+    )
+
+
+def _with_links_at_hand(entry: Entry, was: Entry | None, held: Set[str]) -> Entry:
+    """Until its new links arrive, the old ones serve."""
+    if not (file := entry.files.get(links.ROLE)) or file.name in held:
+        return entry
+    files = {role: one for role, one in entry.files.items() if role != links.ROLE}
+    earlier = was.files.get(links.ROLE) if was and was.files["audio"] == files["audio"] else None
+    return replace(entry, files=files | ({links.ROLE: earlier} if earlier and earlier.name in held else {}))
+
+
+def _linked(
+    shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None], but_for: Set[str]
+) -> dict[str, Entry]:
+    """An old revision serves until the new one is whole, and what is playing stays."""
+    wanted = {*spared, *(one.id for one in toc.linked)} - but_for
+    return {one.id: one for one in (*shelf.linked, *toc.linked) if one.id in wanted and is_whole(one, held)}
+
+
+def only_for_links(shelf: Shelf, toc: Toc) -> set[MediaFile]:
+    """Return the files that could go to make room."""
+    return files_in(shelf.linked + toc.linked) - replace(shelf, linked=()).files - files_in(toc.entries)
 
 
 def _bleep_list(shelf: Shelf, toc: Toc) -> str:
@@ -199,9 +231,14 @@ def departed(before: Shelf, after: Shelf, unseen: Mapping[str, Listening]) -> tu
 
 def batches(toc: Toc, held: Set[str]) -> Iterator[list[Entry]]:
     """Group what is missing into rsync calls, news first. rsync sorts the files within a call."""
+    lacking = (entry for entry in toc.entries if not is_whole(entry, held))
+    yield from batched(sorted(lacking, key=lambda entry: not entry.is_news), held)
+
+
+def batched(entries: Iterable[Entry], held: Set[str]) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
     size = 0
-    for entry in sorted(toc.entries, key=lambda entry: not entry.is_news):
+    for entry in entries:
         missing = sum(file.size for file in entry.files.values() if file.name not in held)
         if not missing:
             continue

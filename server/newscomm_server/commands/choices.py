@@ -18,6 +18,7 @@ from newscomm_server.library.sources import (
     set_source,
 )
 from newscomm_server.settings import SourceKind
+from newscomm_server.titles import plain_text
 from newscomm_shared.cli import Subcommands, add_command
 from newscomm_shared.times import clock
 
@@ -65,6 +66,7 @@ def box(args: argparse.Namespace) -> None:
     from newscomm_server.delivery import preferences
     from newscomm_server.delivery.dispatcher import deliver
     from newscomm_server.delivery.held_back import held_back
+    from newscomm_server.delivery.links import link
     from newscomm_server.delivery.plan import plan
     from newscomm_server.delivery.status import is_running
 
@@ -78,6 +80,7 @@ def box(args: argparse.Namespace) -> None:
         preferences.set_box(library, name, favourites=favourites, **changes)
         deliver(library, name)
         chosen = plan(library, saved := find_box(library, name))
+        linking = link(library, saved, chosen)
         liked = ", ".join(one.name for one in favourites_of(library, name)) or "none"
         if (held := held_back(library, saved)) and not is_running(library):
             held += " The checking starts with `newscomm server run` or `scan`."
@@ -93,6 +96,12 @@ def box(args: argparse.Namespace) -> None:
         title = f"{pick.source.name}: {pick.recording.title}{' (summary)' * pick.summary}"
         title += " (held back)" * (pick.recording.id in saved.unchecked)
         print(f"{clock(pick.duration_s):>9}  {title}")
+    if count := len(linking.linked.picks):
+        print(
+            f"For links to stories: {count} more recording{'s' * (count > 1)}, {linking.linked.size / 1e6:.0f} MB"
+        )
+    for story, _, due in linking.followed:
+        print(f"Follows {plain_text(story.headline)!r} ({story.source}): {len(due) or 'nothing'} new to hear")
     if held:
         print(held)
 

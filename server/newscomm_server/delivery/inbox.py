@@ -13,6 +13,7 @@ from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.folders.layout import stamp_of
 from newscomm_server.library import boxes, history, notes
 from newscomm_server.library.database import Library
+from newscomm_shared import links
 from newscomm_shared.document import LARGEST_BYTES, Document
 from newscomm_shared.errors import FormatError
 from newscomm_shared.files import write_safely
@@ -59,7 +60,8 @@ def _read_usage(library: Library, box: str, path: Path) -> None:
             history.merge_in(library, box, usage.recordings, obeys=bool(usage.card))
             boxes.save_sync(library, box, usage, min(written, time.time()))
     if (suspects := usage.arrived_damaged[:MOST_SUSPECTS]) and (toc := published_toc(library, box)):
-        for file in (file for file in toc.files if file.name in suspects):
+        stored = toc.files - {one.files.get(links.ROLE) for one in toc.entries}  # Each plan checks those.
+        for file in (file for file in stored if file.name in suspects):
             mending.is_usable(library, file, thorough=True)
 
 

@@ -1,5 +1,6 @@
 """Lay out a box's outbox, so that it is whole at every instant and needs no daemon to be fetched."""
 
+import hashlib
 import os
 import time
 from dataclasses import replace
@@ -10,17 +11,19 @@ from newscomm_server.delivery import mending
 from newscomm_server.delivery.announce import pronunciations
 from newscomm_server.delivery.dismissal import fate_of
 from newscomm_server.delivery.entries import entries_of
+from newscomm_server.delivery.links import link, tellings
 from newscomm_server.delivery.notes import with_lists
 from newscomm_server.delivery.plan import plan
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.library import boxes, history, media, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
-from newscomm_server.library.integrity import sealed_inode
+from newscomm_server.library.integrity import is_intact, sealed_inode
 from newscomm_server.library.repeats import heard_elsewhere
 from newscomm_server.library.speech import spoken
+from newscomm_shared import links
 from newscomm_shared.errors import FormatError
-from newscomm_shared.files import flush, sole_use
+from newscomm_shared.files import flush, sole_use, write_safely
 from newscomm_shared.prompts import PROMPTS
 from newscomm_shared.toc import MEDIA, OUTBOX, TOC_FILE, Entry, MediaFile, Toc
 
@@ -45,11 +48,14 @@ def lay_out(library: Library, name: str) -> None:
             return  # It has just been removed.
         outbox = home.make_exchange(name) / OUTBOX
         linked = {entry.name: entry.inode() for entry in os.scandir(outbox / MEDIA)}
-        toc, published = _toc(library, box), published_toc(library, name)
-        unusable = _link(library, toc.files, outbox / MEDIA, linked)
+        (toc, own), published = _toc(library, box), published_toc(library, name)
+        unusable = _link(library, toc.files - own.keys(), outbox / MEDIA, linked)
         if _dismisses_last_copy(library, toc, published) or unusable:
-            toc = _toc(library, box)  # This time, without what is now being mended.
-            unusable = _link(library, toc.files, outbox / MEDIA, linked)
+            toc, own = _toc(library, box)  # This time, without what is now being mended.
+            unusable = _link(library, toc.files - own.keys(), outbox / MEDIA, linked)
+        for file, content in own.items():
+            if not is_intact(outbox / MEDIA / file.name, file, thorough=True):
+                write_safely(outbox / MEDIA / file.name, content)
         if toc != published:
             flush(outbox / MEDIA)
             after = published.generation if published and published.library == toc.library else 0
@@ -84,7 +90,8 @@ def _dismisses_last_copy(library: Library, toc: Toc, published: Toc | None) -> b
     return not all(verdicts)
 
 
-def _toc(library: Library, box: Box) -> Toc:
+def _toc(library: Library, box: Box) -> tuple[Toc, dict[MediaFile, bytes]]:
+    """Return also the files of links, which each plan makes afresh, and which only the outbox holds."""
     chosen = plan(library, box)
     picks, bleep_list = chosen.picks.values(), chosen.word_lists.bleep_list
     with library.transaction():
@@ -92,10 +99,17 @@ def _toc(library: Library, box: Box) -> Toc:
             if pick.recording.removed:
                 bring_back(library, pick.recording.id)
         entries = tuple(entries_of(library, chosen))
-        entries = _recalling(library, box, entries)
+        linking = link(library, box, chosen)
+        entries, own = _with_links(_recalling(library, box, entries), linking.files)
+        linked = tuple(
+            replace(one, skip_repeats=False, topics={}) for one in entries_of(library, linking.linked)
+        )
         unchecked = {entry.id for entry in entries if entry.checked != bleep_list}
         in_turn = [one for one in chosen.turns if chosen.picks[one].entry_id in unchecked]
-        boxes.save_outbox(library, box.name, entries, chosen.reasons(unchecked), in_turn)
+        reasons = chosen.reasons(unchecked) | {
+            f"linked {key}": one.why for key, one in linking.linked.picks.items()
+        }
+        boxes.save_outbox(library, box.name, entries, reasons, in_turn)
         ids = [entry.id for entry in entries]
         fates = {
             entry_id: fate_of(library, box.name, entry_id, entries, chosen.under_repair)
@@ -106,6 +120,8 @@ def _toc(library: Library, box: Box) -> Toc:
             library=library.id,
             generation=box.generation,
             entries=entries,
+            linked=linked,
+            followed=tellings(chosen, linking.linked, linking.due),
             programmes=tuple(source.token for source in chosen.programmes),
             day=today(),
             dismissed=tuple(entry_id for entry_id, fate in fates.items() if fate == "dismissed"),
@@ -115,10 +131,21 @@ def _toc(library: Library, box: Box) -> Toc:
             pronunciations=pronunciations(library, {n for e in entries for n in (e.source, *e.topics)}),
             bleep_list=bleep_list,
             prompts={name: file for name, text in PROMPTS.items() if (file := spoken(library, text))},
-            usage=history.listenings(library, box.name, ids + staying),
+            usage=history.listenings(library, box.name, [*ids, *staying, *linking.linked.picks]),
             counter=history.highest_counter(library, box.name),
         )
-        return with_lists(library, box.name, toc)
+        return with_lists(library, box.name, toc), own
+
+
+def _with_links(
+    entries: tuple[Entry, ...], made: dict[str, links.Links]
+) -> tuple[tuple[Entry, ...], dict[MediaFile, bytes]]:
+    roles, contents = {}, {}
+    for entry_id, document in made.items():
+        content = document.to_bytes()
+        file = MediaFile(f"{hashlib.sha256(content).hexdigest()}.json", len(content))
+        roles[entry_id], contents[file] = {links.ROLE: file}, content
+    return tuple(replace(one, files=one.files | roles.get(one.id, {})) for one in entries), contents
 
 
 def _recalling(library: Library, box: Box, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:

@@ -56,6 +56,7 @@ class Plan:
     budget_bytes: int
     word_lists: WordLists
     under_repair: dict[str, str | None]
+    candidates: dict[int, list[Candidate]]  # By source.
     picks: dict[str, Pick] = field(default_factory=dict)  # By recording id, in play order.
     no_more: dict[int, str] = field(default_factory=dict)  # By source: why the rest of it waits.
     programmes: list[Source] = field(default_factory=list)  # All that have recordings, in the box's order.
@@ -111,7 +112,7 @@ class _Planner:
         self.sources = [
             source for source in ranked_sources(library, box.name) if source.id in self.recordings
         ]
-        self.plan = Plan(self.budget_bytes(), WordLists.of(self.box), damaged)
+        self.plan = Plan(self.budget_bytes(), WordLists.of(self.box), damaged, self.recordings)
         self.interesting = recordings_saying(library, self.plan.word_lists.interests)
         self.room = self.plan.budget_bytes
         self.plan.programmes = [one for one in programmes(library, box.name) if one.id in self.recordings]

@@ -4,9 +4,11 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from newscomm_server.delivery.following import followed_stories
+from newscomm_server.delivery.links import RECALL_S, link
 from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.delivery.plan import plan
-from newscomm_server.library import removal, speech
+from newscomm_server.library import removal, speech, stories
 from newscomm_server.library.boxes import Box, all_boxes
 from newscomm_server.library.candidates import candidates, in_order
 from newscomm_server.library.database import Library
@@ -40,13 +42,20 @@ def tidy(library: Library) -> None:
             if one.recording_id not in needed and (one.overdue or excess > 0):
                 excess -= sum(file.size for file in files_of(library, one.recording_id).values())
                 removal.remove(library, one.recording_id, one.reason)
+        followed = (each for box in boxes for each in followed_stories(library, box, playable=()))
+        chains = [one.id for each in followed for one in (each.story, *each.chain)]
+        stories.forget_cleared(library, time.time() - 2 * RECALL_S, but_for=chains)
         tocs = filter(None, (published_toc(library, box.name) for box in boxes))
         speech.keep_only(library, [file for toc in tocs for file in toc.files])
     removal.sweep(library)
 
 
 def _needed(library: Library, boxes: list[Box]) -> set[str]:
-    planned = {recording_id for box in boxes for recording_id in plan(library, box).picks}
+    planned: set[str] = set()
+    for box in boxes:
+        linking = link(library, box, chosen := plan(library, box))
+        planned |= {*chosen.picks, *linking.linked.picks}
+        planned |= {one.recording_id for each in linking.followed for one in each.in_question}
     # A box that has been away may have kept what it holds, and not yet said so.
     held = {recording_id_of(entry_id) for box in boxes for entry_id in box.holding}
     return planned | held | removal.treasured(library)

@@ -10,6 +10,7 @@ from newscomm_shared.toc import Entry, files_in
 from newscomm_shared.usage import Usage
 
 _LONGEST_SYNC_S = 3600  # A box reports first, and then fetches for up to this long.
+_LONG_ABSENCE_S = 3 * 86400
 
 
 class Box(NamedTuple):
@@ -29,6 +30,8 @@ class Box(NamedTuple):
     unchecked: list[str]  # Recordings that await its bleep list, in the order of checking.
     # From its last usage.
     synced: float | None
+    departed: float  # The syncs before and after its last long absence.
+    returned: float
     free_bytes: int | None
     holding: list[str]
     card: str | None
@@ -127,6 +130,8 @@ def is_in_use(library: Library, entry_id: str, *, added: float) -> bool:
 
 
 def save_sync(library: Library, box: str, usage: Usage, synced: float) -> None:
+    query = "UPDATE boxes SET departed = synced, returned = ?1 WHERE name = ?2 AND synced < ?1 - ?3"
+    library.run(query, synced, box, _LONG_ABSENCE_S)
     reported = {
         "synced": synced,
         "holding": usage.holding,

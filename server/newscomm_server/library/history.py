@@ -22,6 +22,20 @@ def listenings(library: Library, box: str, entry_ids: Iterable[str]) -> dict[str
     return {entry_id: parse_listening(text) for entry_id, text in rows}
 
 
+def following(library: Library, box: str) -> list[tuple[str, Listening, float]]:
+    """Return each entry in which the listener asked to follow a story, and when its usage last changed."""
+    query = """SELECT recording_id, listening, changed FROM listenings
+        WHERE box = ? AND json_array_length(listening, '$.followed_s')"""
+    return [(one, parse_listening(text), changed) for one, text, changed in library.rows(query, box)]
+
+
+def lately_heard(library: Library, box: str, since: float, limit: int) -> list[str]:
+    """Return the entries of which anything was heard, the latest first."""
+    query = """SELECT recording_id FROM listenings WHERE box = ? AND changed > ?
+        AND json_array_length(listening, '$.heard') ORDER BY changed DESC LIMIT ?"""
+    return library.column(query, box, since, limit)
+
+
 def parse_listening(stored: str) -> Listening:
     return build(Listening, json.loads(stored))
 

@@ -47,8 +47,9 @@ class Stage(StrEnum):
     FINGERPRINT = "fingerprint", 1, "finding repeats"
     SUMMARIZE = "summarize", 1, "summarizing"
     TRANSCRIBE = "transcribe", 1, "transcribing"
-    FIND_STORIES = "stories", 1, "finding stories"
+    FIND_STORIES = "stories", 2, "finding stories"
     # For a box.
+    COMPARE_STORIES = "compare", 1, "comparing"
     ANNOTATE = "mark", 1, "finding a box's words"
     SPEAK = "speak", 1, "speaking titles"
     TRANSCRIBE_NOTE = "note", 1, "transcribing a note"

@@ -114,8 +114,14 @@ def notable_work(library: Library, limit: int) -> list[Work]:
         ORDER BY state != 'working', j.id DESC LIMIT ?""",
         limit,
     )
+    names = {Stage.COMPARE_STORIES: "Stories"}
     return [
-        Work(job_id, Stage(stage).doing, _file_name(path) if path else title or "Titles", *rest)
+        Work(
+            job_id,
+            Stage(stage).doing,
+            _file_name(path) if path else title or names.get(stage, "Titles"),
+            *rest,
+        )
         for job_id, stage, path, title, *rest in rows
     ]
 

@@ -2,7 +2,7 @@
 
 import time
 
-from newscomm_server.library import landmarks, media
+from newscomm_server.library import landmarks, media, stories
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import OF_RECORDING
 from newscomm_server.library.recordings import REMOVED
@@ -30,6 +30,8 @@ def remove(library: Library, recording_id: str, reason: str) -> None:
         for file in files:
             library.run("UPDATE loose SET since = 0 WHERE name = ?", file.name)
         landmarks.unlist(library, recording_id)
+        if reason in UNWANTED:
+            stories.forget(library, recording_id)
         if reason != "returning":
             library.run("DELETE FROM sends WHERE recording_id = ?", recording_id)
         library.run(f"DELETE FROM jobs WHERE {OF_RECORDING}", recording_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from newscomm_server.analysis.prepare import prepare
-from newscomm_server.library import arrivals, media, recordings, repeats
+from newscomm_server.library import arrivals, media, recordings, repeats, stories
 from newscomm_server.library.database import Library
 from newscomm_server.library.recordings import Description
 from newscomm_server.stages.workers.task import Task
@@ -55,6 +55,7 @@ def admit(
         media.attach(library, recording_id, made)
         media.drop_summary(library, recording_id)
         repeats.forget(library, recording_id)
+        stories.forget(library, recording_id)
         arrivals.queue_extras(library, recording_id, prepared.duration_s)
     log.info("Ready: %s (%s)", description.title, clock(prepared.duration_s))
     return recording_id
