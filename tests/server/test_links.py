@@ -114,7 +114,7 @@ def test_more_is_a_longer_treatment_first_and_nothing_that_is_heard_or_the_same(
     for hour, hurt in ((4, 1), (3, 2), (2, 5), (1, 5)):
         world.tell(f"n{hour}", FIRE.format(hurt), ago=hour * HOUR)
     assert world.more("n1") == ["talk", "n3", "n4"]
-    assert world.more("talk") == ["n1", "n2", "n3"]
+    assert world.more("talk") == ["n1", "n2", "n4"]
     assert world.linked() == ["n2", "n3", "n4"]
     assert world.toc().generation == world.toc().generation
 
@@ -217,7 +217,7 @@ def test_following_waits_for_the_stories_and_takes_in_a_bulletin_that_was_transc
     for title, hours in (("start", 3), ("missed", 2), ("latest", 1)):
         world.tell(title, ago=hours * HOUR)
     jobs.enqueue(world.library, Stage.TRANSCRIBE, "start", Priority.OLD_NEWS_STORIES)
-    world.report("start", followed_s=(30,))
+    world.report("start", followed_s=(120,))  # At its very end.
     assert jobs.is_any_due(world.library, Priority.BOX_WORDS, one_pass=True)
     for title, hurt in (("latest", 3), ("start", 1), ("missed", 2)):
         world.find(title, FIRE.format(hurt))

@@ -96,10 +96,8 @@ def box(args: argparse.Namespace) -> None:
         title = f"{pick.source.name}: {pick.recording.title}{' (summary)' * pick.summary}"
         title += " (held back)" * (pick.recording.id in saved.unchecked)
         print(f"{clock(pick.duration_s):>9}  {title}")
-    if count := len(linking.linked.picks):
-        print(
-            f"For links to stories: {count} more recording{'s' * (count > 1)}, {linking.linked.size / 1e6:.0f} MB"
-        )
+    if (linked := linking.linked).picks:
+        print(f"Recordings held only for links to stories: {len(linked.picks)}, {linked.size / 1e6:.0f} MB")
     for story, _, due in linking.followed:
         print(f"Follows {plain_text(story.headline)!r} ({story.source}): {len(due) or 'nothing'} new to hear")
     if held:

@@ -1,5 +1,6 @@
 """The stories that a box's listener follows, and the later tellings of each that are due."""
 
+import math
 import time
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -56,7 +57,9 @@ def _asked_for(library: Library, box: Box) -> Iterator[tuple[StoredStory, float]
             for stage in (Stage.TRANSCRIBE, Stage.FIND_STORIES):
                 jobs.hurry(library, stage, recording_id, Priority.BOX_WORDS)
             continue
-        for story in (known[0]._replace(start_s=0), *known[1:]):  # A greeting goes with the first story.
+        known[0] = known[0]._replace(start_s=0)  # A greeting goes with the first story,
+        known[-1] = known[-1]._replace(end_s=math.inf)  # and the very end with the last.
+        for story in known:
             if _within(story, use.followed_s)[-1:] > _within(story, use.unfollowed_s)[-1:]:
                 yield story, changed
 

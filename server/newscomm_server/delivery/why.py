@@ -71,7 +71,8 @@ class Whereabouts:
                 last = f"it last synced {ago(time.time() - synced)}" if synced else "it has never synced"
                 return f"goes to {box}{how} at the next sync ({last}), because {self.box.reasons[entry_id]}"
         if f"linked {recording.id}" in self.box.reasons:
-            return f"goes to {box} only for a linked story; it is not in the queue, because {self._cause(recording)}"
+            cause = self._cause(recording)
+            return f"goes to {box} only for a linked story; it is not in the queue, because {cause}"
         held = [entry_id for entry_id in ids if entry_id in self.box.holding]
         if held and self.box.contested:
             return f"may stay on {box}, as two boxes sync with its folder, though {self._cause(recording)}"
