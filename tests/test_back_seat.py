@@ -2,7 +2,7 @@
 
 import subprocess
 
-from newscomm_server.stages.annotate import _within
+from newscomm_server.stages.annotate import within
 from newscomm_shared.structure import Excerpt, Span, Structure
 from tests.running import json_lines, newscomm
 
@@ -39,4 +39,4 @@ def test_a_listed_word_is_gone_from_the_output_and_an_interest_is_a_jump(tmp_pat
 def test_a_summary_is_bleeped_on_its_own_timeline():
     summary = Structure(duration_s=11, excerpts=(Excerpt(0, 10, 15), Excerpt(6, 100, 105)))
     words = [Span(11, 12), Span(50, 51), Span(99.5, 100.5)]
-    assert _within(summary, words) == (Span(1, 2), Span(6, 6.5))
+    assert within(summary, words) == (Span(1, 2), Span(6, 6.5))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.media import ANNOTATIONS, files_of
+from newscomm_server.library.mentions import Way
 from newscomm_server.library.transcripts import has_transcript
 from newscomm_server.words.matching import english_list, mask
 from newscomm_shared.annotations import Annotations
@@ -32,6 +33,14 @@ class Turn(NamedTuple):
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def why_raised(interests: Mapping[str, Way]) -> str:
+    """Name the first few of the interests that come up in an entry."""
+    verbs = {Way.WORD: "mentions", Way.MEANING: "has a story about"}
+    return "it " + " and ".join(
+        f"{verbs[way]} the interest {name!r}" for name, way in sorted(interests.items())[:3]
+    )
 
 
 @dataclass(frozen=True)

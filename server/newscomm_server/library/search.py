@@ -1,7 +1,6 @@
 """Full-text search of the transcripts."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ class Hit(NamedTuple):
 def search(library: Library, wanted: str, limit: int, offset: int = 0) -> list[Hit]:
     """Return the sentences that have all the words and "quoted phrases", the newest recording first."""
     terms = re.findall(r'["\u201c][^"\u201d]+["\u201d]|\S+', wanted)[:MOST_WORDS]
-    if not (query := " ".join(as_phrase(term) for term in terms if re.search(r"[^\W_]", term))):
+    if not (query := " ".join(_as_phrase(term) for term in terms if re.search(r"[^\W_]", term))):
         return []
     rows = library.rows(
         """SELECT line.id, (start_s + end_s) / 2.0, r.id, s.name, r.title, start_s, speaker
@@ -58,14 +57,7 @@ def _parts(library: Library, query: str, line: int) -> list[str]:
     return re.sub(f" (\x1f?[{UNSPACED}]\x1f?) ", r"\1", highlighted).split("\x1f")
 
 
-def recordings_saying(library: Library, words: Sequence[str]) -> set[str]:
-    """Return the recordings that have any of the words, as a search for each would."""
-    query = """SELECT DISTINCT recording_id FROM sentences
-        WHERE id IN (SELECT rowid FROM sentence_index WHERE sentence_index MATCH ?)"""
-    return {row[0] for row in library.run(query, " OR ".join(map(as_phrase, words)))} if words else set()
-
-
-def as_phrase(text: str) -> str:
+def _as_phrase(text: str) -> str:
     """Quote text for FTS5, so that none of it is an operator. Only a star at its end keeps a meaning."""
     plain = re.sub(r'["\0\ud800-\udfff]', " ", spaced(text))
     return f'"{plain}"' + "*" * bool(re.search(r"\w\*$", text))

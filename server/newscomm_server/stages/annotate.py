@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from newscomm_server.delivery.word_lists import WordLists
-from newscomm_server.library import jobs, media, transcripts
+from newscomm_server.library import jobs, media, mentions, transcripts
 from newscomm_server.library.boxes import all_boxes
 from newscomm_server.library.database import Library
 from newscomm_server.stages.stored import stored_path
 from newscomm_server.stages.workers.task import Task
 from newscomm_server.words import matching
+from newscomm_server.words.mentions import by_word
 from newscomm_server.words.transcript import Word
 from newscomm_shared.annotations import Annotations
 from newscomm_shared.jumps import sentence_start_s
@@ -24,12 +25,15 @@ def work(task: Task) -> None:
     if box in boxes and versions and transcripts.has_transcript(library, recording_id):
         lists, said, made = boxes[box], transcripts.words_of(library, recording_id), {}
         bleeps = spans_to_bleep(stored_path(library, versions[0]["audio"]), said, lists.bleeps)
-        mentions = {word: _mentions(said, word) for word in lists.interests}
+        named, meant = by_word(said, lists.interests), mentions.by_meaning(library, recording_id)
         for files in versions:
             structure = Structure.load(stored_path(library, files["structure"]))
-            starts_s = {word: _sentences_s(structure, spans) for word, spans in mentions.items()}
+            starts_s = {
+                word: _sentences_s(structure, [*named.get(word, ()), *meant.get(word, ())])
+                for word in lists.interests
+            }
             annotations = Annotations(
-                bleeps=_within(structure, bleeps),
+                bleeps=within(structure, bleeps),
                 mentions_s={k: v for k, v in starts_s.items() if v},
                 stories=lists.masked_stories(structure.stories),
             )
@@ -57,11 +61,6 @@ def spans_to_bleep(opus: Path, said: Sequence[Word], words: Sequence[str]) -> tu
         return edges.covering([edges.realigned(audio, said, match) for match in matches], audio.duration_s)
 
 
-def _mentions(said: Sequence[Word], interest: str) -> list[Span]:
-    matches = matching.find([word.text for word in said], [interest])
-    return [Span(said[match.first].start_s, said[match.last].end_s) for match in matches]
-
-
 def _versions(library: Library, recording_id: str) -> list[dict[str, MediaFile]]:
     both = media.whole_files(library, recording_id), media.summary_files(library, recording_id)
     return [{role: files[role] for role in ("audio", "structure")} for files in both if files]
@@ -69,11 +68,11 @@ def _versions(library: Library, recording_id: str) -> list[dict[str, MediaFile]]
 
 def _sentences_s(structure: Structure, words: Iterable[Span]) -> tuple[float, ...]:
     return tuple(
-        sorted({sentence_start_s(structure, word.start_s + 0.2) for word in _within(structure, words)})
+        sorted({sentence_start_s(structure, word.start_s + 0.2) for word in within(structure, words)})
     )
 
 
-def _within(structure: Structure, spans: Iterable[Span]) -> tuple[Span, ...]:
+def within(structure: Structure, spans: Iterable[Span]) -> tuple[Span, ...]:
     """Move spans from the whole's timeline to this one's, which for a summary is made of excerpts."""
     if not structure.excerpts:
         return join_spans(spans)

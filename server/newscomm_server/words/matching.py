@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
@@ -15,6 +16,9 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, Japanese and 
 _LETTER = rf"(?:(?![{UNSPACED}])(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]))"
 _TOKEN = re.compile(rf"[{UNSPACED}]|{_LETTER}+(?:(?:['\u2019]|[*#@$%!]+){_LETTER}+)*(?:\*\*+)?")
 _MASK = re.compile(r"[*#@$%!]+")
+_ACCENTS = re.compile(r"(?<=[A-Za-z])[\u0300-\u036f]+")
+# Without the s, each means something else.
+_NO_PLURALS = ("aids", "arms", "customs", "goods", "mars", "news", "states", "times", "wales", "windows")
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SAME = {str(n): name for n, name in enumerate(_NUMBERS.split())} | {
     "mr": "mister",
@@ -73,11 +77,43 @@ def find(said: Sequence[str], words: Sequence[str], *, inflected: bool = True) -
     heard = [(place, token) for place, text in enumerate(said) for token in tokens(text)]
     for index, (place, token) in enumerate(heard):
         for entry, parts in listed.starting_with(token):
-            run = heard[index : index + len(parts)]
-            said_there = (token for _, token in run)
-            if len(run) == len(parts) and all(map(listed.fits, said_there, parts, strict=True)):
-                yield Match(entry, place, run[-1][0])
+            if last := listed.end_of(parts, heard[index : index + len(parts)]):
+                yield Match(entry, place, last[0])
                 break
+
+
+def find_each(said: Sequence[str], interests: Sequence[str]) -> Iterator[Match]:
+    """Yield every match of every entry, so that none depends on what else is listed.
+
+    Accents do not count, and a plural finds its singular. A masked word might be any, so it matches none.
+    """
+    entries = defaultdict(list)
+    for interest in interests:
+        entries[_unaccented(interest)].append(interest)
+    listed = _listed(tuple(entries), True, singular=True)
+    heard = [(place, token) for place, text in enumerate(said) for token in _plain_tokens(text)]
+    for index, (place, token) in enumerate(heard):
+        for entry, parts in listed.starting_with(token):
+            if last := listed.end_of(parts, heard[index : index + len(parts)]):
+                yield from (Match(interest, place, last[0]) for interest in entries[entry])
+
+
+@lru_cache(50_000)
+def _plain_tokens(text: str) -> list[str]:
+    return ["" if _MASK.search(token) else token for token in tokens(_unaccented(text))]
+
+
+def _unaccented(text: str) -> str:
+    """Only of Latin letters. In other scripts a mark makes another letter."""
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+
+
+def _singulars(word: str) -> set[str]:
+    """Return what an English plural may be the plural of."""
+    if not word.endswith("s") or word.endswith(("ss", "us", "is", "ics")) or word in _NO_PLURALS:
+        return set()
+    stems = {word[:-1], re.sub("ies$", "y", word), re.sub("(?<=ss|ch|sh|.x|.o|us)es$", "", word)}
+    return {stem + ending for stem in stems if len(stem) > 2 for ending in ("", "'s")}
 
 
 def tokens(text: str) -> list[str]:
@@ -129,7 +165,7 @@ def _spelling(token: str) -> str:
 
 
 class _Listed:
-    def __init__(self, words: tuple[str, ...], inflected: bool) -> None:
+    def __init__(self, words: tuple[str, ...], inflected: bool, singular: bool = False) -> None:
         self._entries: list[tuple[str, list[str]]] = []
         self._forms: dict[str, set[str]] = {}
         for entry in words:
@@ -144,10 +180,19 @@ class _Listed:
             for part in parts:
                 stem = _spelling(part.strip("*") if _is_open(part) else part)
                 self._forms[part] = inflections(stem) if inflected else {stem}
+                if singular:
+                    self._forms[part] |= set(map(_spelling, _singulars(stem)))
             for form in self._forms[parts[0]]:
                 self._by_form.setdefault(form, []).append(index)
         self._open = [index for index, (entry, _) in enumerate(self._entries) if _is_open(entry)]
         self.starting_with = lru_cache(50_000)(self._starting_with)
+
+    def end_of(self, parts: list[str], run: list[tuple[int, str]]) -> tuple[int, str] | None:
+        """Return the last of a run of places and tokens, if the run is this phrase."""
+        is_said = len(run) == len(parts) and all(
+            map(self.fits, (token for _, token in run), parts, strict=True)
+        )
+        return run[-1] if is_said else None
 
     def fits(self, token: str, part: str) -> bool:
         if _spelling(token) in self._forms[part]:

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from newscomm_server.library import media, removal, transcripts
-from newscomm_server.library.search import recordings_saying, search
+from newscomm_server.library.search import search
 from newscomm_server.web.app import create_app
 from newscomm_server.words.transcript import Word
 from newscomm_shared.structure import Story, Structure, Turn
@@ -43,7 +43,6 @@ def test_search_finds_the_sentence(library, wanted, starts_s):
 @given(st.text("\"'*^:(){}-+ \0\udc80xq"))
 def test_typed_text_is_never_a_query(library, wanted):
     assert search(library, wanted, 9) == []
-    assert recordings_saying(library, [wanted, "ferry"]) == {"noon"}
 
 
 @pytest.mark.parametrize(
