@@ -10,7 +10,10 @@ from newscomm_server.home import Home
 from newscomm_server.library import transcripts
 from newscomm_server.library.boxes import find_box
 from newscomm_server.library.database import Library
+from newscomm_server.library.jobs import Priority
+from newscomm_server.library.mentions import follow_boxes
 from newscomm_server.library.sources import set_source
+from newscomm_server.stages.workers.worker import do_next_job
 from newscomm_server.words.transcript import Word
 from newscomm_shared.usage import Usage
 from tests.running import attempt, json_lines, newscomm, tone
@@ -211,4 +214,6 @@ def test_an_episode_that_mentions_an_interest_goes_out_of_turn(server):
     series(server, "podcast", "a", 9)
     transcripts.save(server.library, "a8", [Word(1, 2, "Bicycles!", "en")], [])
     server.library.run("""UPDATE boxes SET hours_ahead = 0, interests = '["bicycle", "a\\" OR b"]'""")
+    follow_boxes(server.library)
+    assert do_next_job(server.library, Priority.INTERESTS, one_pass=True)
     assert list(plan(server.library, find_box(server.library, "car")).picks) == ["a8", "a1", "a2", "a3"]

@@ -19,6 +19,7 @@ from newscomm_server.library import boxes, history, media, notes
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import is_intact, sealed_inode
+from newscomm_server.library.mentions import follow_boxes
 from newscomm_server.library.repeats import heard_elsewhere
 from newscomm_server.library.speech import spoken
 from newscomm_shared import links
@@ -98,6 +99,7 @@ def _toc(library: Library, box: Box) -> tuple[Toc, dict[MediaFile, bytes]]:
         for pick in picks:
             if pick.recording.removed:
                 bring_back(library, pick.recording.id)
+        follow_boxes(library)
         entries = tuple(entries_of(library, chosen))
         linking = link(library, box, chosen)
         entries, own = _with_links(_recalling(library, box, entries), linking.files)

@@ -3,20 +3,20 @@
 import heapq
 import time
 from collections import deque
-from collections.abc import Iterable, Set
+from collections.abc import Container, Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from newscomm_server.delivery.word_lists import Turn, WordLists
+from newscomm_server.delivery.word_lists import Turn, WordLists, why_raised
 from newscomm_server.library import jobs
 from newscomm_server.library.boxes import Box, favourites_of
 from newscomm_server.library.candidates import Candidate, candidates, programmes, ranked_sources
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Stage
 from newscomm_server.library.media import entry_files, under_repair
+from newscomm_server.library.mentions import mentioned
 from newscomm_server.library.recordings import Recording
 from newscomm_server.library.rhythm import NEWEST_FEW, plays_newest_first
-from newscomm_server.library.search import recordings_saying
 from newscomm_server.library.sources import Source
 from newscomm_shared.toc import MediaFile, entry_id_of, is_summary, recording_id_of
 
@@ -113,7 +113,7 @@ class _Planner:
             source for source in ranked_sources(library, box.name) if source.id in self.recordings
         ]
         self.plan = Plan(self.budget_bytes(), WordLists.of(self.box), damaged, self.recordings)
-        self.interesting = recordings_saying(library, self.plan.word_lists.interests)
+        self.interesting = mentioned(library, self.plan.word_lists.interests)
         self.room = self.plan.budget_bytes
         self.plan.programmes = [one for one in programmes(library, box.name) if one.id in self.recordings]
         self.plan.newest_first = {one.id for one in self.sources if plays_newest_first(library, one)}
@@ -188,16 +188,28 @@ class _Planner:
     def raise_interests(self, wanted: dict[int, deque[Candidate]]) -> set[str]:
         """Episodes that mention an interest go out of turn, and play straight after the news."""
         for source in (source for source in self.sources if source.kind == "podcast"):
-            queue = wanted[source.id]
-            for one in [one for one in queue if one.id in self.interesting][:FEWEST_AHEAD]:
-                if self.offer(source, one, "it mentions one of the box's interests"):
+            queue, is_short = wanted[source.id], source.summaries == "always"
+            found = [
+                (one, interests)
+                for one in queue
+                if one.id in self.interesting
+                and (
+                    interests := self.interesting.get(
+                        entry_id_of(one.id, summary=is_short and bool(one.recording.summary_s))
+                    )
+                )
+            ]
+            for one, interests in found[:FEWEST_AHEAD]:
+                if self.offer(source, one, why_raised(interests), only=self.interesting):
                     queue.remove(one)
-        return {
-            recording_id
-            for recording_id in self.interesting & self.plan.picks.keys()
-            if (source := self.plan.picks[recording_id].source).kind != "book"
-            and source.id not in self.plan.newest_first
-        }
+        raised = set()
+        for recording_id, pick in self.plan.picks.items():
+            interests, source = self.interesting.get(pick.entry_id), pick.source
+            if interests and source.kind != "book" and source.id not in self.plan.newest_first:
+                raised.add(recording_id)
+                if (why := why_raised(interests)) not in pick.why:
+                    self.plan.picks[recording_id] = pick._replace(why=f"{pick.why}, and {why}")
+        return raised
 
     def keep_for_others(self) -> None:
         """If there is no room for all, the most recently heard stay."""
@@ -245,19 +257,22 @@ class _Planner:
                 )
                 heapq.heappush(turns, (ahead_s[source.id] * (1 + rank / 2), rank, count + 1))
 
-    def offer(self, source: Source, one: Candidate, why: str) -> Pick | None:
-        """Add a recording if it fits: whole, or failing that as a summary."""
+    def offer(
+        self, source: Source, one: Candidate, why: str, *, only: Container[str] | None = None
+    ) -> Pick | None:
+        """Add a recording if it fits: whole, or failing that as a summary. `only` holds entry ids."""
         rule, has_summary = source.summaries, bool(one.recording.summary_s)
         if rule == "always" and not has_summary and jobs.is_under_way(self.library, Stage.SUMMARIZE, one.id):
             self.plan.no_more[source.id] = "its summary is still being made"
             return None
         choices = [] if rule == "always" and has_summary else [(False, why)]
         if has_summary and rule == "always":
-            choices.append((True, f"{why}, which is set to go as summaries"))
+            choices.append((True, f"{why}, and its source is set to go as summaries"))
         elif has_summary and rule == "if-full" and source.kind != "book":
             choices.append((True, "the whole does not fit"))
         for summary, reason in choices:
-            if (pick := self.pick(source, one, reason, summary)).size <= self.room:
+            pick = self.pick(source, one, reason, summary)
+            if pick.size <= self.room and (only is None or pick.entry_id in only):
                 return self.enter(pick)
         self.plan.no_more[source.id] = f"it does not fit in the box's {self.plan.budget_bytes / 1e6:.0f} MB"
         return None

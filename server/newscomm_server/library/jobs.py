@@ -28,6 +28,7 @@ class Priority(IntEnum):
     DOWNLOAD = 15
     BOX_WORDS = 17  # Any other transcript that a box is waiting for.
     EXTRAS = 20  # What a recording can be played without.
+    INTERESTS = 22  # Looking through the library for them.
     REDO = 25  # What an older version of a stage did.
     OLD_NEWS_STORIES = 27
     WORDS = 30  # The transcripts and stories of everything else.
@@ -50,7 +51,8 @@ class Stage(StrEnum):
     FIND_STORIES = "stories", 2, "finding stories"
     # For a box.
     COMPARE_STORIES = "compare", 1, "comparing"
-    ANNOTATE = "mark", 1, "finding a box's words"
+    ANNOTATE = "mark", 2, "finding a box's words"
+    FIND_INTERESTS = "interests", 1, "looking for interests"
     SPEAK = "speak", 1, "speaking titles"
     TRANSCRIBE_NOTE = "note", 1, "transcribing a note"
 
@@ -296,7 +298,7 @@ def first_obstacle(library: Library, priorities: Collection[Priority]) -> str | 
     """
     reason: str | None = library.value(
         """SELECT reason FROM jobs WHERE state = 'waiting' AND reason NOT NULL
-        AND stage NOT IN ('poll', 'download', 'mend', 'stories')
+        AND stage NOT IN ('interests', 'poll', 'download', 'mend', 'stories')
         AND priority <= ? AND priority NOT IN (?, ?)""",
         *(max(priorities), Priority.NEWS_STORIES, Priority.OLD_NEWS_STORIES),
     )

@@ -114,7 +114,7 @@ def notable_work(library: Library, limit: int) -> list[Work]:
         ORDER BY state != 'working', j.id DESC LIMIT ?""",
         limit,
     )
-    names = {Stage.COMPARE_STORIES: "Stories"}
+    names = {Stage.COMPARE_STORIES: "Stories", Stage.FIND_INTERESTS: "Interests"}
     return [
         Work(
             job_id,

@@ -86,7 +86,10 @@ def follow_setting(library: Library) -> None:
     """At start-up: transcription may have been switched on or off."""
     with library.transaction():
         if not library.home.settings.whisper:
-            log.info("Transcription is off in server.toml, so stories are guessed from the sound.")
+            log.info(
+                "Transcription is off in server.toml, so stories are guessed from the sound, "
+                "and interests match only by word."
+            )
             for stage in (Stage.TRANSCRIBE, Stage.FIND_STORIES, Stage.TRANSCRIBE_NOTE):
                 jobs.cancel_all(library, stage)
             return

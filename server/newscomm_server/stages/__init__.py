@@ -7,6 +7,7 @@ Only a worker imports one, so the daemon holds no models. In the order that audi
     fingerprint, summarize, transcribe   what a recording can be played without
     find_stories                     from its words, a better structure, and links to other tellings
     analyze, mend                    when the analysis has improved, or a file is damaged
+    find_interests                   where the boxes' interests come up
     annotate, speak, compare_stories   what one box needs of it
     transcribe_note                  what comes back
 """

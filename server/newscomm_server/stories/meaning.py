@@ -34,9 +34,7 @@ def read(texts: Sequence[str], progress: Callable[[float], object] = lambda shar
     recent: deque[np.ndarray] = deque(maxlen=REACH)
     for index, text in enumerate(texts):
         progress(index / len(texts))
-        tokens = np.array(_tokenizer().encode(text[:_LONGEST]).ids)
-        feed = {"tokens": tokens[None], "places": np.arange(len(tokens))[None]}
-        (middle,), (last,) = networks.session(_encoder).run(None, feed)
+        tokens, middle, last = _encoded(text)
         rows.append((last.mean(axis=0), middle.mean(axis=0), middle[1:4].mean(axis=0), len(tokens) - 2))
         # The vocabulary is in order of frequency, so a high number is a rare word.
         weights.append((np.log1p(tokens[1:-1]) - 6).clip(0, 4))
@@ -49,6 +47,18 @@ def read(texts: Sequence[str], progress: Callable[[float], object] = lambda shar
         recent.append(states)
     topics, manners, openings, lengths = map(np.array, zip(*rows, strict=True))
     return Meanings(unit(topics), manners, openings, lengths, weights, echoes)
+
+
+def token_states(text: str) -> np.ndarray:
+    """Return a row for each token, with the marks at either end. Their mean is what the text is about."""
+    return _encoded(text)[2]
+
+
+def _encoded(text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    tokens = np.array(_tokenizer().encode(text[:_LONGEST]).ids)
+    feed = {"tokens": tokens[None], "places": np.arange(len(tokens))[None]}
+    (middle,), (last,) = networks.session(_encoder).run(None, feed)
+    return tokens, middle, last
 
 
 @cache
