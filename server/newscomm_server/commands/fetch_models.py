@@ -22,4 +22,5 @@ def fetch_models(args: argparse.Namespace) -> None:
     if settings.whisper:
         models.whisper(settings.whisper)
         models.sentence_encoder()
+        models.entailment()
     print("The models are on this machine.")
