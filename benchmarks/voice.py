@@ -10,10 +10,11 @@ import numpy as np
 
 from benchmarks import voice_cases as cases
 from benchmarks.targets import Targets, heading, row
+from benchmarks.voice_takes import VOICES, synthetic
 from newscomm_device.player.meanings import Intent, Vocabulary
 from newscomm_device.voice.decoder import Decoder
 from newscomm_device.voice.endpoint import RATE, until_silence
-from newscomm_device.voice.recogniser import LONGEST_S, PAUSE_S, REJECTED, Recogniser
+from newscomm_device.voice.recogniser import LIMITS, LONGEST_S, PAUSE_S, Recogniser
 from newscomm_device.voice.word_network import network
 from newscomm_server.words.pronounce import pronounce
 
@@ -69,11 +70,11 @@ def succeeds(meanings, wanted):
 
 def synthetic_commands(car, tuning):
     first, tasks, texts = [], [], cases.part(cases.COMMANDS, tuning)
-    for voice in cases.VOICES:
-        for text, samples in zip(texts, cases.synthetic(voice, texts), strict=True):
+    for voice in VOICES:
+        for text, samples in zip(texts, synthetic(voice, texts), strict=True):
             meaning, wanted = car.say(samples), cases.COMMANDS[text]
             first.append((meaning.intent, meaning.value) == wanted)
-            again = (car.say(*cases.synthetic(voice, [text], take)) for take in range(1, TRIES))
+            again = (car.say(*synthetic(voice, [text], take)) for take in range(1, TRIES))
             tasks.append(succeeds(chain([meaning], again), wanted))
     return first, tasks
 
@@ -83,11 +84,12 @@ def is_sure(meaning):
 
 
 def everyday_commands(car, tuning):
-    """Return whether each was right, and whether the box acted on it at once."""
-    heard = [
-        (car.say(samples), cases.EVERYDAY[text]) for text, samples in cases.in_turn(cases.EVERYDAY, tuning)
-    ]
-    return [((meaning.intent, meaning.value) == wanted, is_sure(meaning)) for meaning, wanted in heard]
+    """Return rows of: Whisper heard the take, the box was right, the box acted at once."""
+    rows = []
+    for text, samples, is_clear in cases.everyday(tuning):
+        meaning = car.say(samples)
+        rows.append((is_clear, (meaning.intent, meaning.value) == cases.EVERYDAY[text], is_sure(meaning)))
+    return np.array(rows)
 
 
 def absent_episodes(car, tuning):
@@ -103,9 +105,9 @@ def real_phrases(car, tuning):
     decoder.add("orders", network(*cases.order_grammar()), {})
     for samples, slots in cases.orders(tuning):
         speech = np.concatenate([*until_silence(car.blocks(samples), pause_s=PAUSE_S, longest_s=LONGEST_S)])
-        fit = decoder.fit("orders", decoder.measure(speech, trust_mean=False))
-        said = " ".join(fit.words)
-        results.append(fit.misfit <= REJECTED and all(value.strip() in said for value in slots.values()))
+        fit = decoder.fit("orders", measured := decoder.measure(speech, trust_mean=False))
+        is_right = all(value.strip() in " ".join(fit.words) for value in slots.values())
+        results.append(is_right and decoder.misfit(fit, measured).whole <= LIMITS["command"].refused)
     return results
 
 
@@ -136,15 +138,12 @@ def figures(car, tuning):
     first, tasks = synthetic_commands(car, tuning)
     yield "Commands, first try", "synthetic", first, (0.9, 1)
     yield "Commands, within three tries", "synthetic", tasks, (0.97, 1)
-    everyday = everyday_commands(car, tuning)
-    yield "Everyday commands, first try", "synthetic", [right for right, _ in everyday], (0.9, 1)
-    yield "The same, with no question asked", "synthetic", list(map(all, everyday)), None
-    yield (
-        "The same, wrong with no question",
-        "synthetic",
-        [sure and not right for right, sure in everyday],
-        None,
-    )
+    clear, right, sure = everyday_commands(car, tuning).T
+    yield "Everyday takes that Whisper hears when clean", "synthetic", clear, None
+    yield "Everyday commands, first try", "synthetic", right[clear], (0.9, 1)
+    yield "The same, with no question asked", "synthetic", (right & sure)[clear], None
+    yield "The same, wrong with no question", "synthetic", (sure & ~right)[clear], None
+    yield "Everyday commands, garbled takes too", "synthetic", right, None
     stops = [car.say(samples).intent == Intent.PAUSE for samples, _ in cases.words(("stop",), tuning)]
     yield '"Stop"', "real", stops, None
     absent = absent_episodes(car, tuning)
@@ -156,9 +155,13 @@ def figures(car, tuning):
     talk = [samples for samples, _ in cases.words(OTHER_WORDS, tuning) + cases.orders(tuning)[:10]]
     talk += cases.excerpts("speakers", 2, tuning) + cases.excerpts("meetings", 2, tuning)
     yield "Other talk accepted", "real", accepted(talk), (0, 0.02)
-    chatter = [x for voice in cases.VOICES for x in cases.synthetic(voice, cases.part(cases.CHATTER, tuning))]
+    lone = [samples for samples, _ in cases.words(("yes", "no"), tuning)] + cases.lone_digits(tuning)
+    yield "A lone yes, no or digit accepted", "real", accepted(lone), (0, 0.02)
+    cuts = [x for folder in ("speakers", "broadcasts", "meetings") for x in cases.cuts(folder, 6, tuning)]
+    yield "Talk of a word to a sentence accepted", "real", accepted(cuts), (0, 0.02)
+    chatter = [x for voice in VOICES for x in synthetic(voice, cases.part(cases.CHATTER, tuning))]
     yield "Other talk accepted", "synthetic", accepted(chatter), (0, 0.02)
-    remarks = accepted(samples for _, samples in cases.in_turn(cases.REMARKS, tuning))
+    remarks = accepted(cases.remarks(tuning))
     yield "Remarks of a word or two accepted", "synthetic", remarks, (0, 0.02)
     bumps = [cases.brown(RATE * n // 5, n) * np.hanning(RATE * n // 5) / 10 for n in range(1, 11)]
     yield "Music and bumps accepted", "none", accepted(cases.excerpts("music", 5, tuning) + bumps), (0, 0.02)

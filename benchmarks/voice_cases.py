@@ -8,13 +8,11 @@ import numpy as np
 import soundfile
 import soxr
 
-from benchmarks.places import BUILD, DATA
+from benchmarks.places import DATA
+from benchmarks.voice_takes import READINGS, VOICES, checked, read, synthetic
 from newscomm_device.player.meanings import Intent
 from newscomm_device.voice.endpoint import RATE
-from newscomm_server.audio.synthesis import speak
-from newscomm_shared.toc import AUDIO_RATE
 
-VOICES = ("en_US-john-medium", "en_US-ljspeech-medium", "en_GB-cori-high")
 SOURCES = (
     *("BBC Radio 4", "99% Invisible", "Café Zürich", "The Night Ferry", "Morning Edition", "Science Friday"),
     *("Planet Money", "In Our Time", "Pride and Prejudice", "The Daily", "NPR News Now", "Radiolab"),
@@ -23,6 +21,7 @@ INTERESTS = ("climate", "football", "interest rates", "Ukraine", "elections")
 LISTS = ("shopping", "to do list", "ideas", "football")
 EPISODES = (142, *map(int, np.random.default_rng(0).choice(range(143, 1000), 49, replace=False)))
 DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
+_SOUND = (".flac", ".mp3", ".opus")
 COMMANDS = {
     **{f"play {name}": (Intent.PLAY_SOURCE, name) for name in SOURCES},
     "play Night Ferry": (Intent.PLAY_SOURCE, "The Night Ferry"),
@@ -122,22 +121,15 @@ REMARKS = (
     *("next door", "bus stop", "be quiet", "how are you", "is it far", "see you again", "nearly home"),
     *("it is your turn", "my back hurts", "that is enough"),
 )
-
-
-def read(path):
-    samples, rate = soundfile.read(path, dtype="float32")
-    return soxr.resample(samples, rate, RATE)
-
-
-def synthetic(voice, texts, take=0):
-    """Piper says a text differently each time, so takes are kept."""
-    folder = BUILD / "voice" / voice
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = {text: folder / f"{text} {take}.flac" for text in texts}
-    if missing := [text for text, path in paths.items() if not path.exists()]:
-        for text, samples in zip(missing, speak(voice, [f"{text}." for text in missing]), strict=True):
-            soundfile.write(paths[text], soxr.resample(samples, AUDIO_RATE, RATE) / 2, RATE)
-    return [read(paths[text]) for text in texts]
+# No setting was chosen on these, and many are not among the recogniser's everyday words.
+FRESH_REMARKS = (
+    *("awesome", "bother", "cheers", "daddy", "exactly", "fine", "goodness", "hurry", "indeed", "lunch"),
+    *("nonsense", "pardon", "quickly", "roadworks", "Tuesday", "tired", "whoops", "anyway", "brilliant"),
+    *("no", "petrol", "sandwich", "slippers", "police", "horse", "neck", "grey", "ship", "powder", "spot"),
+    *("hang on", "no way", "my turn", "good idea", "too late", "sit down", "thank goodness", "up there"),
+    *("not again", "go ahead Sam", "so what", "how much", "bless you", "never again", "last night"),
+    *("turn right", "poor thing", "I know", "what a day", "keep left"),
+)
 
 
 def part(items, tuning):
@@ -150,6 +142,20 @@ def in_turn(texts, tuning):
     for index, voice in enumerate(VOICES):
         some = part(texts, tuning == (index % 2 == 0))
         yield from zip(some, synthetic(voice, some), strict=True)
+
+
+def everyday(tuning):
+    return [one for voice, take in READINGS[tuning] for one in checked(voice, [*EVERYDAY], take)]
+
+
+def remarks(tuning):
+    texts = REMARKS if tuning else FRESH_REMARKS
+    return [
+        samples
+        for index, (voice, take) in enumerate(READINGS[tuning])
+        for _, samples, is_clear in checked(voice, part(texts, index % 2 == 0), take)
+        if is_clear
+    ]
 
 
 def words(names, tuning):
@@ -167,15 +173,33 @@ def orders(tuning):
 def excerpts(folder, count, tuning):
     """Return pieces of 0.7 to 3 s, as long as commands are, from each file."""
     random, pieces = np.random.default_rng(1), []
-    for path in part(
-        sorted(p for p in (DATA / folder).iterdir() if p.suffix not in (".tsv", ".rttm")), tuning
-    ):
+    for path in part(sorted(p for p in (DATA / folder).iterdir() if p.suffix in _SOUND), tuning):
         with soundfile.SoundFile(path) as file:
             for _ in range(count):
                 file.seek(random.integers(file.frames - 3 * file.samplerate))
                 piece = file.read(int(random.uniform(0.7, 3) * file.samplerate), "float32", always_2d=True)
                 pieces.append(soxr.resample(piece.mean(axis=1), file.samplerate, RATE))
     return pieces
+
+
+def cuts(folder, count, tuning):
+    """Return talk from a word to a sentence long, cut where it is quietest, from each file."""
+    random, pieces, frame = np.random.default_rng(4), [], RATE // 50
+    for path in part(sorted(p for p in (DATA / folder).iterdir() if p.suffix in _SOUND), tuning):
+        with soundfile.SoundFile(path) as file:
+            for _ in range(count):
+                file.seek(random.integers(file.frames - 4 * file.samplerate))
+                piece = file.read(4 * file.samplerate, "float32", always_2d=True).mean(axis=1)
+                frames = soxr.resample(piece, file.samplerate, RATE)[: 190 * frame].reshape(-1, frame)
+                levels = frames.std(axis=1)
+                start = levels[:25].argmin()
+                end = start + int(15 * 10 ** random.uniform())  # 0.3 to 3 s, and half are under 1 s.
+                pieces.append(frames[start : end + levels[end : end + 12].argmin()].ravel())
+    return pieces
+
+
+def lone_digits(tuning):
+    return [samples for samples, _ in spliced([*range(10), *range(1, 10), 0] * 2, tuning)]
 
 
 def spliced(numbers, tuning, seed=2):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 from random import Random
 from types import SimpleNamespace
 
@@ -12,7 +13,8 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.voice_cases import VOICES, brown, in_the_car, read, synthetic
+from benchmarks.voice_cases import brown, in_the_car
+from benchmarks.voice_takes import VOICES, read, synthetic
 from newscomm_device.checks import voice as checks
 from newscomm_device.player.meanings import Intent, Vocabulary
 from newscomm_device.settings import DisplaySettings, Settings, SyncSettings, VoiceSettings
@@ -154,6 +156,23 @@ def test_the_box_is_not_sure_of_words_that_were_not_said(recogniser):
     assert (forty.value, listed.value, listed.doubtful) == (40, 42, False)
     assert near.value == 143 or near.doubtful
     assert unfinished.intent == Intent.OTHER or unfinished.doubtful
+
+
+def test_a_teen_on_the_box_is_asked_about_since_forty_sounds_the_same(recogniser):
+    heard = hear(recogniser, ["episode fourteen", "episode one four"], replace(BOX, episodes=(14,)))
+    assert [(meaning.value, meaning.doubtful) for meaning in heard] == [(14, True), (14, False)]
+
+
+def test_everyday_phrases_that_begin_like_a_command_are_other_talk(recogniser):
+    heard = hear(recogniser, ["next door", "next week", "play my music", "take a"])
+    assert [meaning.intent for meaning in heard] == [Intent.OTHER] * 4
+
+
+def test_names_that_come_later_do_not_disturb_the_comparison_with_talk(recogniser, speech):
+    names = {"".join(three): (f"{' IY '.join(three)} OW",) for three in product("BDGKLMN", repeat=3)}
+    box = replace(BOX, sources=(*BOX.sources, *names), pronunciations=BOX.pronunciations | names)
+    heard = [recogniser.listen(in_the_car(speech[TEXTS[n]], 10), "command", box).intent for n in (0, 3)]
+    assert heard == [Intent.PLAY_SOURCE, Intent.OTHER]
 
 
 @pytest.mark.parametrize("snr_db", [None, 10])

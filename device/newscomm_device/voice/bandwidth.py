@@ -8,16 +8,17 @@ import numpy as np
 from newscomm_device.voice.endpoint import FRAME, Block, band_db
 
 PEAK = 8000
-HISS = 30.0  # The model has never heard a perfect silence.
+HISS = 10.0  # The model has never heard a perfect silence.
 NARROW_HISS = 60.0  # Nor an empty high band.
 HIGH_BAND_HZ = (4400, 6800)
 LEAST_RISE_DB = 4.0
+MASKING_HISS = 30.0  # What is fainter than this in the high band does not count.
 # The model's features: 13 liftered cosines over 25 mel bands, then their two derivatives.
 _BANDS, _CEPSTRA, _LIFTER = 25, 13, 22
 NARROW_BANDS = 18.5
 
 
-def levelled(speech: Block, hiss: float = HISS) -> Block:
+def levelled(speech: Block, hiss: float) -> Block:
     samples = speech.astype(np.float32)
     samples -= samples.mean()
     samples *= PEAK / max(np.abs(samples).max(), 1)
@@ -26,7 +27,8 @@ def levelled(speech: Block, hiss: float = HISS) -> Block:
 
 def is_narrow(speech: Block) -> bool:
     """Say whether the high band stays level while the voice comes and goes."""
-    levels_db = np.sort(band_db(speech[: len(speech) // FRAME * FRAME].reshape(-1, FRAME), *HIGH_BAND_HZ))
+    frames = levelled(speech, MASKING_HISS)[: len(speech) // FRAME * FRAME].reshape(-1, FRAME)
+    levels_db = np.sort(band_db(frames, *HIGH_BAND_HZ))
     return bool(levels_db[-3:].mean() - levels_db[len(levels_db) // 3] < LEAST_RISE_DB)
 
 

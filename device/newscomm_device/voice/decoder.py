@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -10,15 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from newscomm_device.voice import small_talk
 from newscomm_device.voice.bandwidth import HISS, NARROW_HISS, is_narrow, levelled, narrowing_transform
 from newscomm_device.voice.endpoint import Block
+from newscomm_device.voice.grammar import fixed_words
 from newscomm_device.voice.word_network import END, Arc
 from newscomm_shared.errors import NewsCommError
 
 # A word must cost more than a pause, or a drawn-out vowel is heard as two words.
 WORD_CHANCE = 1e-4
 UNLIKELY = 1e-10
-PLAINLY_RIGHT = 40.0  # A cost per frame that other talk never comes near, which saves the second pass.
+# Talk can be made to fit any sound by stringing odd words together. So it must beat a command by more,
+# the less it reads like English: by its language cost times a weight, less what a command would cost.
+LANGUAGE_WEIGHT, COMMAND_COST = 1.7, 1090.0
+MOST_ALLOWED = 20.0  # A frame. Talk in words that are not on the list reads oddly too.
+TIE, TIE_A_WORD = 120.0, 50.0  # The two searches differ by this much even when they hear the same.
 LEAST_VOICE = 0.5  # The share of the words that must sound like speech at all. A gust of wind fits an "s".
 # A word that nobody said is squeezed into as few frames as it can have.
 BRISK_PHONE_FRAMES = 6
@@ -44,17 +49,11 @@ ALSO_SAID = {
 # The mean spectrum is taken away as the microphone's colour, but one word's mean is mostly its vowel.
 # So the mean of fewer frames than this is trusted only in part.
 TRUSTED_FRAMES = 200
-_SEARCH = {"silprob": 0.3, "beam": 1e-100, "pbeam": 1e-100, "wbeam": 1e-75, "bestpath": False}
-_ANY_SOUNDS = "any sounds"
-
-
-@dataclass(frozen=True)
-class Fit:
-    words: list[str]
-    misfit: float  # How much worse than free sounds they fit, per 10 ms frame. About 0 if they are right.
-    worst_misfit: float = 0.0  # The same for the worst word. It is high for one that nobody said.
-    phones: int = 0
-    cost: float = math.inf
+LOUDNESS_BIAS = 5.0  # Noise fills the pauses, which lifts the mean and makes the voice seem faint.
+_ONE_PASS = {"silprob": 0.3, "bestpath": False, "fwdflat": False, "pl_window": 0}
+_TALK_SEARCH = {"beam": 1e-48, "pbeam": 1e-48, "wbeam": 1e-28, "maxhmmpf": 2000, "maxwpf": 8}
+_NETWORK_SEARCH = {"beam": 1e-80, "pbeam": 1e-80, "wbeam": 1e-60}
+_TALK = "talk"
 
 
 class Speech(NamedTuple):
@@ -69,6 +68,7 @@ class _Piece(NamedTuple):
     word: str
     frames: int
     cost: float
+    language_cost: float
     phones: int
 
     @property
@@ -81,6 +81,38 @@ class _Piece(NamedTuple):
         return self.cost + SQUEEZE_COST * missing * self.is_spoken
 
 
+class Fit(NamedTuple):
+    pieces: list[_Piece]
+
+    @property
+    def words(self) -> list[str]:
+        return [piece.word.partition("(")[0] for piece in self.pieces if piece.is_spoken]
+
+    @property
+    def cost(self) -> float:
+        return sum(piece.cost for piece in self.pieces)
+
+    @property
+    def spoken_frames(self) -> int:
+        return sum(piece.frames for piece in self.pieces if piece.is_spoken)
+
+    @property
+    def strain(self) -> float:
+        """The words' cost per frame, over that of each frame's best sound."""
+        return sum(one.squeezed_cost for one in self.pieces if one.is_spoken) / max(self.spoken_frames, 1)
+
+    @property
+    def edges(self) -> list[int]:
+        return [0, *accumulate(piece.frames for piece in self.pieces)]
+
+
+class Misfit(NamedTuple):
+    """How much better ordinary talk explains the speech than a fit does, per 10 ms frame."""
+
+    whole: float  # Over 0 if it is likelier to be talk.
+    worst_word: float  # By sound alone. It is high for a word that nobody said.
+
+
 class Decoder:
     def __init__(self) -> None:
         try:
@@ -90,13 +122,24 @@ class Decoder:
         # Loading all 130,000 words would be slower than loading the model.
         self._dictionary = Path(pocketsphinx.Config()["dict"])
         # Only with every sound scored, by compallsen, can two utterances' scores be compared.
-        options = {"lm": None, "dict": None, "loglevel": "FATAL", "compallsen": True, **_SEARCH}
+        options = {
+            "lm": None,
+            "dict": None,
+            "loglevel": "FATAL",
+            "compallsen": True,
+            **_ONE_PASS,
+            **_TALK_SEARCH,
+        }
         self._wide = pocketsphinx.Decoder(**options)
         with NamedTemporaryFile("w", prefix="newscomm") as transform:
             print(narrowing_transform(), file=transform, flush=True)
             self._narrow = pocketsphinx.Decoder(mllr=transform.name, topn=8, **options)
+        self.learn({*small_talk.WORDS, *fixed_words()}, {})
+        english = pocketsphinx.NGramModel(self._wide.config, self._wide.logmath, pocketsphinx.Config()["lm"])
         for sphinx in (self._wide, self._narrow):
-            sphinx.add_allphone_file(_ANY_SOUNDS, None)
+            sphinx.add_lm(_TALK, english)
+            for option, value in _NETWORK_SEARCH.items():  # A search keeps those that it was added with.
+                sphinx.config[option] = value
         # Only a decoder gives the mean, and this one has next to nothing to search.
         self._meter = pocketsphinx.Decoder(lm=None, dict=None, loglevel="FATAL", ds=100)
         self._meter.add_fsg("quiet", self._meter.create_fsg("quiet", 0, 1, [(0, 1, 1.0, "<sil>")]))
@@ -127,7 +170,7 @@ class Decoder:
 
     def measure(self, speech: Block, *, trust_mean: bool) -> Speech:
         """The speech comes whole, since its mean spectrum must be known before its first frame is scored."""
-        narrow = is_narrow(levelled(speech))
+        narrow = is_narrow(speech)
         samples = levelled(speech, NARROW_HISS if narrow else HISS).tobytes()
         self._meter.reinit_feat()
         self._meter.start_utt()
@@ -135,58 +178,48 @@ class Decoder:
         mean, frames = np.array(self._meter.get_cmn().split(","), float), self._meter.n_frames()
         self._meter.end_utt()
         if not (narrow or trust_mean):
-            mean[1:] *= min(frames / TRUSTED_FRAMES, 1)  # The first is the loudness.
+            mean[0] -= LOUDNESS_BIAS
+            mean[1:] *= min(frames / TRUSTED_FRAMES, 1)
         return Speech(samples, ",".join(map(str, mean)), narrow)
 
-    def fit(self, name: str, speech: Speech) -> Fit:
-        pieces = self._decode(name, speech)
-        if not (spoken := [piece for piece in pieces if piece.is_spoken]):
-            return Fit([], math.inf)
-        fit = Fit(_words(pieces), 0, 0, sum(one.phones for one in spoken), sum(one.cost for one in pieces))
-        frames, cost = sum(one.frames for one in spoken), sum(one.squeezed_cost for one in pieces)
-        worst = max(one.squeezed_cost / one.frames for one in spoken)
-        if cost < PLAINLY_RIGHT * frames and worst < 2 * PLAINLY_RIGHT:
-            return fit
-        # An accent or noise raises every cost, so compare with the best run of any sounds at all.
-        sounds = self._decode(_ANY_SOUNDS, speech)
-        if sum(one.frames for one in sounds if one.is_spoken) < frames * LEAST_VOICE:
-            return Fit([], math.inf)
-        free = np.diff(
-            np.interp(_edges(pieces), _edges(sounds), np.cumsum([0, *(one.cost for one in sounds)]))
-        )
-        return replace(
-            fit,
-            misfit=(cost - sum(one.cost for one in sounds)) / frames,
-            worst_misfit=max(
-                (one.squeezed_cost - float(least)) / one.frames
-                for one, least in zip(pieces, free, strict=True)
-                if one.is_spoken
+    def misfit(self, fit: Fit, speech: Speech) -> Misfit:
+        """An accent or noise raises every cost, so a fit is judged only against the best everyday words."""
+        talk = self.fit(_TALK, speech)
+        if not fit.words or talk.spoken_frames < fit.spoken_frames * LEAST_VOICE:
+            return Misfit(math.inf, math.inf)
+        oddness = LANGUAGE_WEIGHT * sum(piece.language_cost for piece in talk.pieces)
+        allowed = min(oddness - COMMAND_COST, MOST_ALLOWED * fit.spoken_frames)
+        allowed = max(allowed, TIE + TIE_A_WORD * len(fit.words))
+        so_far = np.interp(fit.edges, talk.edges, np.cumsum([0, *(piece.cost for piece in talk.pieces)]))
+        return Misfit(
+            (fit.cost - talk.cost - allowed) / fit.spoken_frames,
+            max(
+                (piece.squeezed_cost - float(cost)) / piece.frames
+                for piece, cost in zip(fit.pieces, np.diff(so_far), strict=True)
+                if piece.is_spoken
             ),
         )
 
-    def rival(self, name: str, speech: Speech, fit: Fit) -> tuple[list[str], float]:
-        """Return another network's words for the same speech, and how much less they cost than `fit`."""
-        pieces = self._decode(name, speech)
-        words = _words(pieces)
-        return words, fit.cost - sum(piece.cost for piece in pieces) if words else -math.inf
-
-    def _decode(self, search: str, speech: Speech) -> list[_Piece]:
+    def fit(self, name: str, speech: Speech) -> Fit:
         sphinx = self._narrow if speech.is_narrow else self._wide
-        sphinx.activate_search(search)
+        sphinx.activate_search(name)
         sphinx.reinit_feat()  # Forget the last utterance's noise.
         sphinx.set_cmn(speech.mean)
         sphinx.start_utt()
         sphinx.process_raw(speech.samples)
         sphinx.end_utt()
-        return [
-            _Piece(
-                part.word,
-                part.end_frame - part.start_frame + 1,
-                -math.log(max(part.ascore, 1e-300), 1.0001),
-                len((sphinx.lookup_word(part.word) or "").split()),
-            )
-            for part in sphinx.seg() or ()
-        ]
+        return Fit(
+            [
+                _Piece(
+                    part.word,
+                    part.end_frame - part.start_frame + 1,
+                    _cost(part.ascore),
+                    _cost(part.lscore),
+                    len((sphinx.lookup_word(part.word) or "").split()),
+                )
+                for part in sphinx.seg() or ()
+            ]
+        )
 
     def _look_up(self, words: set[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -198,9 +231,5 @@ class Decoder:
         return found
 
 
-def _words(pieces: list[_Piece]) -> list[str]:
-    return [piece.word.partition("(")[0] for piece in pieces if piece.is_spoken]
-
-
-def _edges(pieces: list[_Piece]) -> list[int]:
-    return [0, *accumulate(piece.frames for piece in pieces)]
+def _cost(chance: float) -> float:
+    return -math.log(max(chance, 1e-300), 1.0001)

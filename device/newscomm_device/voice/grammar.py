@@ -61,7 +61,7 @@ CANCEL = "cancel [that] | never mind"
 VALUES = ("source", "interest", "list", "bare_list", "episode", "minute", "amount")
 _ONE = " | ".join(numbers.ONES)
 _TWO_FIGURES = f"{' | '.join(numbers.TEENS)} | ({' | '.join(numbers.TENS)}) [{_ONE}]"
-_LARGE = f"(hundred | thousand [[and] (a | {_ONE}) hundred]) [[and] <count>]"
+_LARGE = f"(hundred | thousand~ [[and] (a | {_ONE}) hundred]) [[and] <count>]"
 
 
 def _unlikely(phrase: str) -> str:

@@ -2,36 +2,44 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
-from newscomm_device.voice import numbers, small_talk
-from newscomm_device.voice.decoder import Decoder, Fit, Speech
+from newscomm_device.voice import numbers
+from newscomm_device.voice.decoder import Decoder, Fit, Misfit, Speech
 from newscomm_device.voice.endpoint import MARGIN, RATE, Block, Endpointer
-from newscomm_device.voice.grammar import Grammar, any_episode, fixed_words
-from newscomm_device.voice.word_network import END
+from newscomm_device.voice.grammar import Grammar, any_episode
 
 PAUSE_S = 0.7
 DIGITS_PAUSE_S = 1.0  # People stop to think between digits.
 LULL_S = MARGIN / RATE
 LONGEST_S = 10.0
-DOUBTFUL, REJECTED = 9.0, 15.0  # Misfits.
-# The answer to these questions is short and expected, so a poor fit is doubted long before it is refused.
-LENIENT: dict[Step, tuple[float, float]] = {"yes-no": (REJECTED, 60.0), "episode": (REJECTED, 35.0)}
-UNHEARD = 40.0  # The misfit of a word that the grammar needed and nobody said.
-# Some short command is near any short remark, so one of this few phones must also hold off small talk.
-SHORT_PHONES = 10
-# How much cheaper a rival must be: small talk to refuse a command, other digits to doubt an episode.
-SMALL_TALK_LEAD, NUMBER_LEAD = 175.0, 150.0
-STOP_LEAD = 400.0  # Its consonants are faint, and to stop by mistake does little harm.
-_SMALL_TALK, _ANY_EPISODE = "small talk", "any episode"
+UNHEARD = 28.0  # The misfit of a word that the grammar needed and nobody said.
+PLAIN_DIGITS = 52.0  # A strain that talk seldom comes under. It saves a pass at each lull between digits.
+NUMBER_LEAD = 150.0  # How much cheaper other digits must be, to doubt an episode.
+_TEEN_OR_TY = {*numbers.TEENS[3:], *numbers.TENS[1:]}  # The model often hears "forty" as a good "fourteen".
+_ANY_EPISODE = "any episode"
+
+
+class Limits(NamedTuple):
+    doubted: float
+    refused: float
+
+
+# Misfits. An answer to a question is short and expected, so it is doubted long before it is refused.
+LIMITS: dict[Step, Limits] = {
+    "command": Limits(0, 0),
+    "source": Limits(0, 10),
+    "amount": Limits(0, 10),
+    "episode": Limits(10, 30),
+    "yes-no": Limits(10, 50),
+}
 
 
 class Recogniser:
     def __init__(self) -> None:
         self._decoder = Decoder()
         self._grammars: dict[Step, tuple[Vocabulary, Grammar]] = {}
-        self._decoder.learn({*small_talk.WORDS, *fixed_words()}, {})
-        self._decoder.add(_SMALL_TALK, [*((0, 1, word) for word in small_talk.WORDS), (1, END, "")], {})
         self._decoder.add(_ANY_EPISODE, any_episode(), {})
 
     def listen(self, blocks: Iterable[Block], step: Step, vocabulary: Vocabulary) -> Meaning:
@@ -60,22 +68,23 @@ class Recogniser:
         vocabulary, grammar = self._grammars[step]
         speech = self._decoder.measure(endpointer.speech(endpointer.start), trust_mean=step != "command")
         fit = self._decoder.fit(step, speech)
-        doubtful, rejected = LENIENT.get(step, (DOUBTFUL, REJECTED))
-        if fit.misfit > rejected or (step == "command" and self._is_small_talk(speech, fit)):
+        is_plain = step == "episode" and len(fit.words) > 1 and fit.strain < PLAIN_DIGITS
+        misfit, limits = Misfit(0, 0) if is_plain else self._decoder.misfit(fit, speech), LIMITS[step]
+        if misfit.whole > limits.refused:
             return Meaning(Intent.OTHER)
-        meaning = grammar.meaning(fit.words, doubtful=fit.misfit > doubtful or fit.worst_misfit > UNHEARD)
+        doubtful = misfit.whole > limits.doubted or misfit.worst_word > UNHEARD
+        meaning = grammar.meaning(fit.words, doubtful=doubtful)
         is_episode = step == "episode" or meaning.intent is Intent.PLAY_EPISODE
         if is_episode and meaning.value in vocabulary.episodes and not meaning.doubtful:
-            return replace(meaning, doubtful=self._is_other_number(speech, fit, str(meaning.value)))
+            return replace(meaning, doubtful=self._may_be_another(speech, fit, str(meaning.value)))
         return meaning
 
-    def _is_small_talk(self, speech: Speech, fit: Fit) -> bool:
-        lead = STOP_LEAD if fit.words == ["stop"] else SMALL_TALK_LEAD
-        return fit.phones <= SHORT_PHONES and self._decoder.rival(_SMALL_TALK, speech, fit)[1] > lead
-
-    def _is_other_number(self, speech: Speech, fit: Fit, figures: str) -> bool:
-        """Say whether an episode won only by being on the box."""
-        words, lead = self._decoder.rival(_ANY_EPISODE, speech, fit)
+    def _may_be_another(self, speech: Speech, fit: Fit, figures: str) -> bool:
+        """Say whether an episode sounds like another, or won only by being on the box."""
+        if [word for word in fit.words if word != "please"][-1] in _TEEN_OR_TY:
+            return True
+        rival = self._decoder.fit(_ANY_EPISODE, speech)
+        words, lead = rival.words, fit.cost - rival.cost
         other = numbers.numerals(" ".join(words))
         if other == figures or len(other) > len(figures):  # Any breath can be made into one more digit.
             return False

@@ -1,6 +1,6 @@
-"""Everyday words. A short command must fit the sound about as well as the best of these.
+"""Everyday words, in which the box writes down any talk, to compare it with the nearest command.
 
-They need not hold the word that was said, only one that is nearer to it than the command is.
+They need not hold the words that were said, only some that are nearer to them than the command is.
 """
 
 WORDS = """
