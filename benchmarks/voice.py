@@ -107,7 +107,7 @@ def real_phrases(car, tuning):
         speech = np.concatenate([*until_silence(car.blocks(samples), pause_s=PAUSE_S, longest_s=LONGEST_S)])
         fit = decoder.fit("orders", measured := decoder.measure(speech, trust_mean=False))
         is_right = all(value.strip() in " ".join(fit.words) for value in slots.values())
-        results.append(is_right and decoder.misfit(fit, measured).whole <= LIMITS["command"].refused)
+        results.append(is_right and decoder.misfits(fit, measured)[0] <= LIMITS["command"][1])
     return results
 
 

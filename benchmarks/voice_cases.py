@@ -21,7 +21,7 @@ INTERESTS = ("climate", "football", "interest rates", "Ukraine", "elections")
 LISTS = ("shopping", "to do list", "ideas", "football")
 EPISODES = (142, *map(int, np.random.default_rng(0).choice(range(143, 1000), 49, replace=False)))
 DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
-_SOUND = (".flac", ".mp3", ".opus")
+_SOUND = (".flac", ".mp3", ".ogg", ".opus")
 COMMANDS = {
     **{f"play {name}": (Intent.PLAY_SOURCE, name) for name in SOURCES},
     "play Night Ferry": (Intent.PLAY_SOURCE, "The Night Ferry"),

@@ -159,8 +159,8 @@ def test_the_box_is_not_sure_of_words_that_were_not_said(recogniser):
 
 
 def test_a_teen_on_the_box_is_asked_about_since_forty_sounds_the_same(recogniser):
-    heard = hear(recogniser, ["episode fourteen", "episode one four"], replace(BOX, episodes=(14,)))
-    assert [(meaning.value, meaning.doubtful) for meaning in heard] == [(14, True), (14, False)]
+    heard = hear(recogniser, ["episode fourteen", "episode twelve"], replace(BOX, episodes=(12, 14)))
+    assert [(meaning.value, meaning.doubtful) for meaning in heard] == [(14, True), (12, False)]
 
 
 def test_everyday_phrases_that_begin_like_a_command_are_other_talk(recogniser):

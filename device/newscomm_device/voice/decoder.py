@@ -24,7 +24,6 @@ UNLIKELY = 1e-10
 LANGUAGE_WEIGHT, COMMAND_COST = 1.7, 1090.0
 MOST_ALLOWED = 20.0  # A frame. Talk in words that are not on the list reads oddly too.
 TIE, TIE_A_WORD = 120.0, 50.0  # The two searches differ by this much even when they hear the same.
-LEAST_VOICE = 0.5  # The share of the words that must sound like speech at all. A gust of wind fits an "s".
 # A word that nobody said is squeezed into as few frames as it can have.
 BRISK_PHONE_FRAMES = 6
 SQUEEZE_COST = 50.0
@@ -67,9 +66,9 @@ class Speech(NamedTuple):
 class _Piece(NamedTuple):
     word: str
     frames: int
+    phones: int
     cost: float
     language_cost: float
-    phones: int
 
     @property
     def is_spoken(self) -> bool:
@@ -81,36 +80,15 @@ class _Piece(NamedTuple):
         return self.cost + SQUEEZE_COST * missing * self.is_spoken
 
 
-class Fit(NamedTuple):
-    pieces: list[_Piece]
-
-    @property
-    def words(self) -> list[str]:
-        return [piece.word.partition("(")[0] for piece in self.pieces if piece.is_spoken]
-
-    @property
-    def cost(self) -> float:
-        return sum(piece.cost for piece in self.pieces)
-
-    @property
-    def spoken_frames(self) -> int:
-        return sum(piece.frames for piece in self.pieces if piece.is_spoken)
-
-    @property
-    def strain(self) -> float:
-        """The words' cost per frame, over that of each frame's best sound."""
-        return sum(one.squeezed_cost for one in self.pieces if one.is_spoken) / max(self.spoken_frames, 1)
-
-    @property
-    def edges(self) -> list[int]:
-        return [0, *accumulate(piece.frames for piece in self.pieces)]
-
-
-class Misfit(NamedTuple):
-    """How much better ordinary talk explains the speech than a fit does, per 10 ms frame."""
-
-    whole: float  # Over 0 if it is likelier to be talk.
-    worst_word: float  # By sound alone. It is high for a word that nobody said.
+class Fit:
+    def __init__(self, pieces: list[_Piece]) -> None:
+        spoken = [piece for piece in pieces if piece.is_spoken]
+        self.pieces, self.words = pieces, [piece.word.partition("(")[0] for piece in spoken]
+        self.cost = sum(piece.cost for piece in pieces)
+        self.spoken_frames = sum(piece.frames for piece in spoken)
+        self.edges = [0, *accumulate(piece.frames for piece in pieces)]
+        # The words' cost per frame, over that of each frame's best sound.
+        self.strain = sum(piece.squeezed_cost for piece in spoken) / max(self.spoken_frames, 1)
 
 
 class Decoder:
@@ -182,23 +160,21 @@ class Decoder:
             mean[1:] *= min(frames / TRUSTED_FRAMES, 1)
         return Speech(samples, ",".join(map(str, mean)), narrow)
 
-    def misfit(self, fit: Fit, speech: Speech) -> Misfit:
-        """An accent or noise raises every cost, so a fit is judged only against the best everyday words."""
+    def misfits(self, fit: Fit, speech: Speech) -> tuple[float, float]:
+        """Return how much better everyday talk fits, per 10 ms frame: in all, and at the fit's worst word.
+
+        The first is over 0 if talk is likelier. The second is high for a word that nobody said.
+        """
         talk = self.fit(_TALK, speech)
-        if not fit.words or talk.spoken_frames < fit.spoken_frames * LEAST_VOICE:
-            return Misfit(math.inf, math.inf)
+        if not (fit.words and talk.words):  # A gust of wind fits an "s", but no word.
+            return math.inf, math.inf
         oddness = LANGUAGE_WEIGHT * sum(piece.language_cost for piece in talk.pieces)
         allowed = min(oddness - COMMAND_COST, MOST_ALLOWED * fit.spoken_frames)
         allowed = max(allowed, TIE + TIE_A_WORD * len(fit.words))
         so_far = np.interp(fit.edges, talk.edges, np.cumsum([0, *(piece.cost for piece in talk.pieces)]))
-        return Misfit(
-            (fit.cost - talk.cost - allowed) / fit.spoken_frames,
-            max(
-                (piece.squeezed_cost - float(cost)) / piece.frames
-                for piece, cost in zip(fit.pieces, np.diff(so_far), strict=True)
-                if piece.is_spoken
-            ),
-        )
+        pairs = zip(fit.pieces, np.diff(so_far), strict=True)
+        worst = max((one.squeezed_cost - float(cost)) / one.frames for one, cost in pairs if one.is_spoken)
+        return (fit.cost - talk.cost - allowed) / fit.spoken_frames, worst
 
     def fit(self, name: str, speech: Speech) -> Fit:
         sphinx = self._narrow if speech.is_narrow else self._wide
@@ -208,18 +184,12 @@ class Decoder:
         sphinx.start_utt()
         sphinx.process_raw(speech.samples)
         sphinx.end_utt()
-        return Fit(
-            [
-                _Piece(
-                    part.word,
-                    part.end_frame - part.start_frame + 1,
-                    _cost(part.ascore),
-                    _cost(part.lscore),
-                    len((sphinx.lookup_word(part.word) or "").split()),
-                )
-                for part in sphinx.seg() or ()
-            ]
-        )
+        pieces = []
+        for part in sphinx.seg() or ():
+            costs = (-math.log(max(score, 1e-300), 1.0001) for score in (part.ascore, part.lscore))
+            phones = len((sphinx.lookup_word(part.word) or "").split())
+            pieces.append(_Piece(part.word, part.end_frame - part.start_frame + 1, phones, *costs))
+        return Fit(pieces)
 
     def _look_up(self, words: set[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -229,7 +199,3 @@ class Decoder:
                 if (word := word.partition("(")[0]) in words:
                     found.setdefault(word, []).append(phones)
         return found
-
-
-def _cost(chance: float) -> float:
-    return -math.log(max(chance, 1e-300), 1.0001)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 from newscomm_device.player.meanings import Intent, Meaning, Step, Vocabulary
 from newscomm_device.voice import numbers
-from newscomm_device.voice.decoder import Decoder, Fit, Misfit, Speech
+from newscomm_device.voice.decoder import Decoder, Fit, Speech
 from newscomm_device.voice.endpoint import MARGIN, RATE, Block, Endpointer
 from newscomm_device.voice.grammar import Grammar, any_episode
 
@@ -14,26 +13,14 @@ PAUSE_S = 0.7
 DIGITS_PAUSE_S = 1.0  # People stop to think between digits.
 LULL_S = MARGIN / RATE
 LONGEST_S = 10.0
+STOP_GRACE = 2.0  # Its consonants are faint, and to stop by mistake does little harm.
 UNHEARD = 28.0  # The misfit of a word that the grammar needed and nobody said.
 PLAIN_DIGITS = 52.0  # A strain that talk seldom comes under. It saves a pass at each lull between digits.
 NUMBER_LEAD = 150.0  # How much cheaper other digits must be, to doubt an episode.
 _TEEN_OR_TY = {*numbers.TEENS[3:], *numbers.TENS[1:]}  # The model often hears "forty" as a good "fourteen".
 _ANY_EPISODE = "any episode"
-
-
-class Limits(NamedTuple):
-    doubted: float
-    refused: float
-
-
-# Misfits. An answer to a question is short and expected, so it is doubted long before it is refused.
-LIMITS: dict[Step, Limits] = {
-    "command": Limits(0, 0),
-    "source": Limits(0, 10),
-    "amount": Limits(0, 10),
-    "episode": Limits(10, 30),
-    "yes-no": Limits(10, 50),
-}
+# The misfits past which speech is doubted, and refused. An answer is expected, so it is refused later.
+LIMITS: dict[Step, tuple[int, int]] = {"command": (0, 0), "episode": (10, 30), "yes-no": (10, 50)}
 
 
 class Recogniser:
@@ -69,11 +56,11 @@ class Recogniser:
         speech = self._decoder.measure(endpointer.speech(endpointer.start), trust_mean=step != "command")
         fit = self._decoder.fit(step, speech)
         is_plain = step == "episode" and len(fit.words) > 1 and fit.strain < PLAIN_DIGITS
-        misfit, limits = Misfit(0, 0) if is_plain else self._decoder.misfit(fit, speech), LIMITS[step]
-        if misfit.whole > limits.refused:
+        misfit, worst = (0, 0) if is_plain else self._decoder.misfits(fit, speech)
+        doubted, refused = LIMITS.get(step, (0, 10))
+        if misfit > refused + STOP_GRACE * (fit.words == ["stop"]):
             return Meaning(Intent.OTHER)
-        doubtful = misfit.whole > limits.doubted or misfit.worst_word > UNHEARD
-        meaning = grammar.meaning(fit.words, doubtful=doubtful)
+        meaning = grammar.meaning(fit.words, doubtful=misfit > doubted or worst > UNHEARD)
         is_episode = step == "episode" or meaning.intent is Intent.PLAY_EPISODE
         if is_episode and meaning.value in vocabulary.episodes and not meaning.doubtful:
             return replace(meaning, doubtful=self._may_be_another(speech, fit, str(meaning.value)))
