@@ -70,6 +70,9 @@ _WORDINGS = {
     Intent.SAY_AGAIN: ("say that again", "repeat that"),
     Intent.UNDO: ("undo", "undo that"),
     Intent.PLAY_BOOK: ("play my book", "back to my book"),
+    Intent.HEADLINES: ("headlines", "play the headlines", "what are the headlines"),
+    Intent.MORE: ("more on this", "tell me more"),
+    Intent.FOLLOW: ("follow this", "follow that story"),
 }
 EVERYDAY = {
     **{text: (intent, None) for intent, texts in _WORDINGS.items() for text in texts},

@@ -48,6 +48,9 @@ COMMANDS = {
     Intent.DELETE: f"(delete | remove) {_THIS}",
     Intent.RECORD_NOTE: "(take | make | record) a (note | memo) | add a note"
     " | add [a note | something] to [my | the] <list> [list]",
+    Intent.HEADLINES: "[[play | read] the] headlines | what are the headlines",
+    Intent.MORE: "[tell me] more (on | about) (this | that) [story] | tell me more",
+    Intent.FOLLOW: "follow (this | that) [story]",
     Intent.HELP: "help me | what can i say",
 }
 STEPS: dict[Step, dict[Intent, str]] = {
