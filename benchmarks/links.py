@@ -64,16 +64,17 @@ def stock(library: Library, ids: list[str], new: list[NewStory]) -> None:
     library.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def link_cold(root: Path, recording_id: str, rows: list[NewStory]) -> float:
+def link_cold(root: Path, recording_id: str, rows: list[NewStory]) -> tuple[float, float]:
+    """Return the time by the clock, and the CPU's."""
     os.nice(Priority.NEWS_STORIES)
     with (home := Home(root)).database.open("rb") as file:
         os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    started_s = time.monotonic()
+    started_s, cpu_s = time.monotonic(), time.process_time()
     with Library(home) as library:
         stories.save_stories(library, recording_id, rows)
         linking.link(library, recording_id)
-    return time.monotonic() - started_s
+    return time.monotonic() - started_s, time.process_time() - cpu_s
 
 
 def planning_s(library: Library) -> float:
@@ -93,9 +94,10 @@ def main() -> int:
         ids = library.column(f"{query} ORDER BY place DESC, kind")
         stock(library, ids[RUNS:], new)
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            times_s = [pool.submit(link_cold, Path(scratch), key, new).result() for key in ids[:RUNS]]
+            runs = [pool.submit(link_cold, Path(scratch), key, new).result() for key in ids[:RUNS]]
+        times_s, cpu_s = zip(*runs, strict=True)
         links = library.value("SELECT count(*) FROM links") / 2 / RUNS / len(new)
-        took = f"{median(times_s):.2f} s, and {max(times_s):.2f} s at worst"
+        took = f"{median(times_s):.2f} s ({median(cpu_s):.2f} s of CPU), and {max(times_s):.2f} s at worst"
         targets.check(max(times_s) < 1, f"linking {len(new)} stories against {STORIES}: {took}, under 1")
         targets.check(
             0 < links <= linking.MOST_LINKS, f"{links:.1f} links a story, at most {linking.MOST_LINKS}"
@@ -104,7 +106,7 @@ def main() -> int:
             linking.link(library, key)
         after = f"{planning_s(library):.2f} s when every story of its 40 bulletins has links"
         print(f"Planning a box takes {before_s:.2f} s with no stories, and {after}.")
-    return targets.report()
+        return targets.report()
 
 
 if __name__ == "__main__":
