@@ -50,7 +50,9 @@ def _draw_jumps(axes: Axes, structure: Structure) -> None:
         axes.plot(times_s, [height] * len(times_s), style, label=f"{name} jump lands")
     if starts_s := [chapter.start_s for chapter in structure.chapters]:
         axes.plot(starts_s, [0] * len(starts_s), "^C2", label="chapter", clip_on=False)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, frameon=False)
+    if bars := [(start_s, end_s - start_s) for start_s, end_s in structure.stressed]:
+        axes.broken_barh(bars, (0, 1), color="C1", alpha=0.3, linewidth=0, label="stressed")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=4, frameon=False)
     axes.set(ylabel="Salience", xlim=(0, structure.duration_s), ylim=(0, 1.3), yticks=(0, 0.5, 1))
     axes.xaxis.set_major_locator(MultipleLocator(next(s for s in _TICKS_S if structure.duration_s / s < 13)))
     axes.xaxis.set_major_formatter(lambda time_s, _: clock(time_s))

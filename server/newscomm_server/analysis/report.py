@@ -17,6 +17,7 @@ def fields(structure: Structure) -> dict[str, object]:
         "duration_s": round(structure.duration_s, 3),
         "chapters": [chapter._asdict() for chapter in structure.chapters],
         "stories": [vars(story) for story in structure.stories],
+        "stressed": structure.stressed,
         "pauses": structure.pauses,
         "turns": structure.turns,
         "points": structure.points,
@@ -52,6 +53,9 @@ def summary(title: str, structure: Structure) -> str:
         lines += [
             f"  {clock(start_s):>9}  {plain_text(name)}".rstrip() for start_s, name in structure.chapters
         ]
+    if structure.stressed:
+        lines.append("  Stressed passages:")
+        lines += [f"  {clock(start_s):>9}  {end_s - start_s:.0f} s" for start_s, end_s in structure.stressed]
     if fine_s := landings_s(structure, FINE):
         every_s = structure.duration_s / (len(fine_s) + 1)
         lines.append(f"  Fine jumps: {len(fine_s)}, about every {every_s:.0f} s")

@@ -1,17 +1,18 @@
-"""Chooses a summary's passages: the opening sentences of each story."""
+"""Chooses a summary's passages: the opening sentences of each story, and what the speaker stressed."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from newscomm_server.analysis.onsets import LEAD_S
-from newscomm_server.analysis.salience import STORY, SURE_STORY
+from newscomm_server.analysis.salience import CHAPTER, STORY, SURE_STORY
 from newscomm_shared.jumps import COARSE, FINE
-from newscomm_shared.structure import Point, Span, Structure, holding_the_floor, story_at
+from newscomm_shared.structure import Point, Span, Structure, holding_the_floor, join_spans, story_at
 
 SHORTEST_WHOLE_S = 120  # A tenth of less than this says too little to be worth choosing.
 SHARE, _USUAL_SHARE, _MOST_SHARE, _MOST_SURE_SHARE = 0.1, 0.12, 0.15, 0.2
 _MOST_TOLD_SHARE = 0.4  # A bulletin's real openings are long, and each is worth hearing.
 _SENTENCE_S = 3.0  # Anything shorter is a greeting or half a thought.
+_OPENING_S = 6.0
 _HESITATION = FINE.threshold / 2
 _TRAIL_S = 0.15  # Lets the last word ring out.
 _INTERLUDE_S = 3.0
@@ -21,14 +22,11 @@ _WORD_S = 0.4  # A word's time may be out by this much.
 def choose_passages(structure: Structure) -> list[Span]:
     """Return the passages in order: none if the recording is short, or has too little speech."""
     starts = _starts(structure)
-    if structure.duration_s < SHORTEST_WHOLE_S or len(starts) < 2:
+    if structure.duration_s < SHORTEST_WHOLE_S or not starts:
         return []
-    limits_s = [*(start.time_s for start in starts[1:]), structure.duration_s]
-    ends = {
-        start: found
-        for start, limit_s in zip(starts, limits_s, strict=True)
-        if (found := _ends(structure, start.time_s, limit_s))
-    }
+    if structure.stressed and len(passages := _openings_and_stressed(structure, starts)) >= 2:
+        return passages
+    ends = _ends_of(structure, starts)
     while True:
         for thrift in (0.25, 0.6, 1.5):
             passages = _shared_out(ends, SHARE * structure.duration_s, thrift)
@@ -47,6 +45,20 @@ def choose_passages(structure: Structure) -> list[Span]:
             del ends[start]
 
 
+def _openings_and_stressed(structure: Structure, starts: Sequence[Point]) -> list[Span]:
+    """The stressed passages stand in for waypoints and guesses. Return none if they have no room."""
+    least = STORY if structure.stories else CHAPTER
+    ends = _ends_of(structure, [start for start in starts if start.salience >= least])
+    openings = _shared_out(ends, _OPENING_S * len(ends), thrift=0.6)
+    stressed = [one for one in structure.stressed if len(join_spans([*openings, one])) > len(openings)]
+    for count in range(len(stressed), 0, -1):
+        kept = (stressed[int((n + 0.5) * len(stressed) / count)] for n in range(count))
+        passages = sorted([*openings, *kept])
+        if sum(end_s - start_s for start_s, end_s in passages) <= _MOST_SHARE * structure.duration_s:
+            return passages
+    return []
+
+
 def _starts(structure: Structure) -> list[Point]:
     """Return the first story or the first words, and each strong point at which somebody speaks."""
     turns = holding_the_floor(structure.turns)
@@ -61,6 +73,15 @@ def _starts(structure: Structure) -> list[Point]:
             if point.time_s < turns[index - 1].end_s:
                 starts.append(point)
     return starts
+
+
+def _ends_of(structure: Structure, starts: Sequence[Point]) -> dict[Point, list[Point]]:
+    limits_s = [*(start.time_s for start in starts[1:]), structure.duration_s]
+    return {
+        start: found
+        for start, limit_s in zip(starts, limits_s, strict=True)
+        if (found := _ends(structure, start.time_s, limit_s))
+    }
 
 
 def _ends(structure: Structure, start_s: float, limit_s: float) -> list[Point]:

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     analysed: list[tuple[str, Structure]] = []
     for name in args.files:
         try:
-            title, structure = analyze_with_progress(Path(name), args)
+            title, structure = analyze_with_progress(Path(name), args, stressed=args.words)
         except (AudioError, OSError) as error:
             print_failure(name, error, as_json=args.json)
             continue
@@ -85,28 +85,35 @@ def print_failure(name: str, error: Exception, *, as_json: bool) -> None:
 
 
 def analyze_with_progress(
-    path: Path, args: argparse.Namespace, *, or_by_sound: bool = True
+    path: Path, args: argparse.Namespace, *, or_by_sound: bool = True, stressed: bool = False
 ) -> tuple[str, Structure]:
     from newscomm_server.analysis.prepare import analyze
     from newscomm_server.audio.decode import read_tags
     from newscomm_server.commands.progress import progress_bar
     from newscomm_server.models import ModelError
     from newscomm_server.titles import title_for
+    from newscomm_server.words.transcript import Sentence
 
     title = title_for(path, read_tags(path).title)
     with progress_bar(title) as progress:
+        structure, said, part = None, list[Sentence](), 0.9 if stressed else 1
+        options = {"method": args.method, "threads": args.threads, "progress": lambda s: progress(part * s)}
         if args.words:
             from newscomm_server.stories.hearing import hear
 
-            options = {"size": args.model, "method": args.method, "threads": args.threads}
             try:
-                return title, hear(path, args.kind, progress=progress, **options).structure
+                structure, said, _ = hear(path, args.kind, size=args.model, **options)
             except ModelError as error:
                 if not or_by_sound:
                     raise
                 print(f"newscomm: stories go by the sound alone: {error}", file=sys.stderr)
                 args.words = False
-        return title, analyze(path, method=args.method, threads=args.threads, progress=progress)
+        structure = structure or analyze(path, **options)
+        if stressed:
+            from newscomm_server.stories.skimming import with_stressed
+
+            structure = with_stressed(structure, path, args.kind, said, lambda s: progress(0.9 + s / 10))
+    return title, structure
 
 
 def _picture(text: str) -> Path:

@@ -1,4 +1,4 @@
-"""`newscomm summarize`: the opening sentences of each story in a file, joined."""
+"""`newscomm summarize`: the opening sentences of each story in a file and its stressed passages, joined."""
 
 import argparse
 from pathlib import Path
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
             with progress_bar(file.name) as progress:
                 whole = prepare(file, opus, progress=progress)
             if whole.duration_s >= SHORTEST_WHOLE_S:
-                _, whole = analyze_with_progress(file, args)
+                _, whole = analyze_with_progress(file, args, stressed=True)
         except AudioError as error:
             raise NewsCommError(f"{file}: {error}") from None
         if not (passages := choose_passages(whole)):

@@ -17,6 +17,7 @@ from newscomm_server.stories import meaning
 from newscomm_server.stories.cuts import GREETING_S, find_cuts
 from newscomm_server.stories.evidence import Clues
 from newscomm_server.stories.headlines import story_from
+from newscomm_server.stories.skimming import still_stressed
 from newscomm_server.words.transcript import Sentence
 from newscomm_shared.structure import Story, Structure, holding_the_floor
 
@@ -86,7 +87,8 @@ def with_stories(
         for (at_s, first), (_, stop) in pairwise(places)
     )
     ended = (replace(one, opening_end_s=min(one.opening_end_s, structure.duration_s)) for one in stories)
-    return replace(structure, stories=tuple(ended))
+    structure = replace(structure, stories=tuple(ended))
+    return replace(structure, stressed=still_stressed(structure, kind))
 
 
 def _onset_of(start_s: float, onsets: Sequence[Onset]) -> Onset:
