@@ -45,7 +45,7 @@ class Stage(StrEnum):
     ANALYZE = "analyze", ANALYSIS, "analysing again"
     MEND = "mend", 1, "mending"
     FINGERPRINT = "fingerprint", 1, "finding repeats"
-    SUMMARIZE = "summarize", 1, "summarizing"
+    SUMMARIZE = "summarize", 2, "summarizing"
     TRANSCRIBE = "transcribe", 1, "transcribing"
     FIND_STORIES = "stories", 1, "finding stories"
     # For a box.

@@ -29,8 +29,11 @@ def work(task: Task) -> None:
     stored = media.store(library, draft)
     with library.change():
         now = media.files_of(library, recording_id)
-        # Otherwise it was removed meanwhile, or revised or analysed, and is queued again.
-        if stored != files["structure"] and all(now.get(role) == files[role] for role in media.ESSENTIAL):
+        if any(now.get(role) != files[role] for role in media.ESSENTIAL):
+            # It got its stressed passages meanwhile. After any other change this job is gone or queued anew.
+            jobs.repeat(library, task.job, delay_s=0)
+            return
+        if stored != files["structure"]:
             media.attach(library, recording_id, {"structure": stored})
             jobs.redo_annotations(library, recording_id)
             jobs.enqueue(library, Stage.SUMMARIZE, recording_id, Priority.EXTRAS, rank=recording.duration_s)

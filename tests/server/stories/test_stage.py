@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 from platformdirs import user_cache_path
@@ -12,14 +13,15 @@ from newscomm_server import models
 from newscomm_server.library import jobs, media, published, transcripts, words_work
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.sources import find_source, set_source
+from newscomm_server.stages import find_stories
 from newscomm_server.stages.workers.worker import do_next_job
 from newscomm_server.words.transcript import Sentence
 from newscomm_shared.jumps import COARSE, landings_s
-from newscomm_shared.structure import Structure
+from newscomm_shared.structure import Span, Structure
 from newscomm_shared.toc import AUDIO_RATE
 from tests.running import NEWSCOMM, attempt, newscomm, tone
 from tests.server.audio.sounds import samples_of, save
-from tests.server.stock import stock, structure_of
+from tests.server.stock import restructure, stock, structure_of
 
 ON = 'settle_s = 0\nvoice = ""\n'
 
@@ -134,6 +136,24 @@ def test_a_publishers_transcript_gives_the_stories_before_whisper_has_run(server
     assert [one.headline for one in structure_of(server.library, file.id).stories] == [
         "The publisher's own words."
     ]
+
+
+def test_stories_are_not_lost_to_stressed_passages_that_come_meanwhile(server, generated, monkeypatch):
+    drop_bulletin(server, generated, 10, "podcasts")
+    (file,) = server.scan().values()
+    library, read = server.library, find_stories.read
+
+    def overtaken(*arguments):
+        restructure(library, file.id, replace(structure_of(library, file.id), stressed=(Span(1, 7),)))
+        return read(*arguments)
+
+    monkeypatch.setattr(find_stories, "read", overtaken)
+    published.save(library, file.id, [Sentence(0.3, 9, "Ann", "The publisher's own words.")])
+    jobs.enqueue(library, Stage.FIND_STORIES, file.id, Priority.EXTRAS)
+    while do_next_job(library, Priority.EXTRAS, one_pass=True):
+        pass
+    assert structure_of(library, file.id).stories
+    assert not structure_of(library, file.id).stressed
 
 
 @pytest.mark.parametrize("is_removed", [False, True])
