@@ -106,8 +106,9 @@ def test_with_everything_heard_the_headlines_can_be_had_again():
 def test_a_lecture_is_skimmed_by_what_was_stressed():
     stressed = (Span(3, 9), Span(200, 210), Span(500, 512))
     lecture = Structure(duration_s=600, stories=(Story(0, 6, "Welcome"),), stressed=stressed)
+    wordless = replace(lecture, stories=(), points=(Point(100, 0.7), Point(300, 1)))
     assert [one.start_s for one in samples_of(lecture)] == [0, 200, 500]
-    assert [one.start_s for one in samples_of(replace(lecture, stories=()))] == [0, 200, 500]
+    assert [one.start_s for one in samples_of(wordless)] == [0, 200, 300, 500]
 
 
 @given(st.lists(st.floats(1, 40), min_size=6, max_size=6))
@@ -130,9 +131,7 @@ def test_the_recorded_sound_has_each_opening_and_then_the_story_that_was_entered
         """Return the time in the source of each half second that is sounding, by its pitch."""
         lines = simulate(home, keys, "--record", tmp_path / "out.wav")
         sound = soundfile.read(tmp_path / "out.wav")[0].reshape(-1, AUDIO_RATE // 2)
-        whole = [
-            one for one in sound if np.abs(one.reshape(25, -1)).max(axis=1).min() > 0.2 * source.max()
-        ]
+        whole = [one for one in sound if np.abs(one.reshape(25, -1)).max(axis=1).min() > 0.2 * source.max()]
         pitches_hz = [
             np.abs(np.fft.rfft(one * np.hanning(len(one)), 20 * AUDIO_RATE)).argmax() / 20 for one in whole
         ]

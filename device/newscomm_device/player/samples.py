@@ -18,8 +18,10 @@ def samples_of(structure: Structure) -> tuple[Span, ...]:
     if structure.stories:
         openings = [_opening(structure, story.start_s, story.opening_end_s) for story in structure.stories]
     else:  # The words are yet to come, so the jumps stand for the stories.
-        starts_s = [0.0] if structure.stressed else [0.0, *landings_s(structure, COARSE)]
-        starts_s += [time_s for time_s, salience in structure.points if salience >= COARSE.threshold]
+        if structure.stressed:  # In long talk most jumps are guesses, but not a chapter or a mention.
+            starts_s = [0.0, *(time_s for time_s, salience in structure.points if salience >= 1)]
+        else:
+            starts_s = [0.0, *landings_s(structure, COARSE)]
         openings = [sentence_at(structure, start_s) for start_s in set(starts_s)]
     if sum(end_s - start_s + GAP_S for start_s, end_s in openings) > SHARE * structure.duration_s:
         openings = [

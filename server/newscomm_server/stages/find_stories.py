@@ -33,7 +33,9 @@ def work(task: Task) -> None:
     with library.change():
         now = media.files_of(library, recording_id)
         if any(now.get(role) != files[role] for role in media.ESSENTIAL):
-            return  # It was removed meanwhile, or revised or analysed, and is queued again.
+            # It got its stressed passages meanwhile. After any other change this job is gone or queued anew.
+            jobs.repeat(library, task.job, delay_s=0)
+            return
         stories.save_stories(library, recording_id, linking.rows_of(structure, told))
         if stored != files["structure"]:
             media.attach(library, recording_id, {"structure": stored})
