@@ -37,10 +37,12 @@ class Home:
         with sole_use(self.root, busy=f"a player is already running in {self.root}"), sole_use(self.media):
             yield
 
-    def playing_now(self) -> str | None:
-        """Return the id of the current recording, if a player is running."""
+    def playing_now(self) -> list[str]:
+        """Return the ids of the current recording and of any that is visited, if a player is running."""
         try:
             with sole_use(self.media, busy="a player is running"):
-                return None
+                return []
         except NewsCommError:
-            return self.playing.read_text(errors="replace").strip() if self.playing.exists() else None
+            return (
+                self.playing.read_text(errors="replace").strip().splitlines() if self.playing.exists() else []
+            )

@@ -91,7 +91,7 @@ class Toc(Document):
     entries: tuple[Entry, ...] = ()
     # Held only for the stories that links lead to. They are in no queue, and go when they are not listed.
     linked: tuple[Entry, ...] = ()
-    followed: tuple[Telling, ...] = ()  # Later tellings of the stories that are followed, in play order.
+    followed: tuple[tuple[Telling, ...], ...] = ()  # For each story that is followed, its later tellings.
     programmes: tuple[str, ...] = ()  # Source ids, in the order that next goes through them.
     day: int = 0  # When the server last looked, in days since 1970. A box has no clock.
     # What the box should delete of the rest. Without this list, all of it.

@@ -26,6 +26,7 @@ class Listening:
     bookmarks_s: tuple[float, ...] = ()
     followed_s: tuple[float, ...] = ()  # A time inside each story that the listener asked to follow.
     unfollowed_s: tuple[float, ...] = ()  # And inside each later telling at which they asked for no more.
+    visited: tuple[Span, ...] = ()  # Its stories that were played out of turn.
     amended: int = 0  # How far the server has raised the counter since the box's last change.
     placed: int = 0  # The counter when it was last listened to, and not merely stepped past.
     day: int = 0  # When that was, in days since 1970, as far as the box knew.
@@ -50,6 +51,7 @@ class Listening:
             later,
             heard=join_spans(self.heard + other.heard),
             bookmarks_s=tuple(sorted({*self.bookmarks_s, *other.bookmarks_s})),
+            visited=tuple(sorted({*self.visited, *other.visited})),
             followed_s=tuple(sorted({*self.followed_s, *other.followed_s})),
             unfollowed_s=tuple(sorted({*self.unfollowed_s, *other.unfollowed_s})),
         )

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from newscomm_device.home import Home
 from newscomm_device.player.meanings import Intent
 from newscomm_device.player.messages import Cue, Hold, Key
+from newscomm_device.store.journal import Journal
 from newscomm_shared.links import Telling
 from tests.device.test_dialog import tell
 from tests.device.test_player import DAWN, NOON, SAGA, TALK, World, shelf_of
@@ -60,8 +62,8 @@ def test_a_told_story_plays_its_opening_and_back_plays_the_rest():
 
 
 def test_a_story_is_told_once_its_other_telling_is_heard_unless_its_source_plays_repeats():
-    for skips, position_s in ((True, 120), (False, 65.1)):
-        world = World(shelf_of(replace(NOON, skip_repeats=skips), linked=(DAWN,))).do(Key.MORE, 60, 64.9, 0.2)
+    for skips, position_s in ((True, 120), (False, 64.9)):
+        world = World(shelf_of(replace(NOON, skip_repeats=skips), linked=(DAWN,))).do(Key.MORE, 60, 64.7, 0.2)
         assert world.place == ("world noon", pytest.approx(position_s))
 
 
@@ -72,16 +74,16 @@ def test_following_notes_the_story_and_can_be_undone(world):
 
 
 def test_later_tellings_come_before_the_bulletin_which_then_does_not_repeat_them():
-    world = World(shelf_of(*SAGA)).do(50, shelf_of(NOON, *SAGA, linked=(DAWN,), followed=(EARLY, LATE)))
+    world = World(shelf_of(*SAGA)).do(50, shelf_of(NOON, *SAGA, linked=(DAWN,), followed=((EARLY, LATE),)))
     assert (world.do(Key.NEXT).place, world.says) == ((DAWN.id, 0), ["followed", "world"])
     assert [world.do(time_s).place for time_s in (60, 60)] == [("world noon", 60), ("world noon", 0)]
-    assert world.do(64.9, 0.2).place == ("world noon", 120)
+    assert world.do(64.7, 0.2).place == ("world noon", 120)
     assert world.do(4.9, 0.2, "reboot").place == ("saga 1", 50)
 
 
 def test_a_telling_with_no_bulletin_is_announced_and_comes_with_next_or_at_the_end_of_the_part():
     def waiting():
-        return World(shelf_of(*SAGA)).do(50, shelf_of(*SAGA, linked=(DAWN,), followed=(EARLY,)))
+        return World(shelf_of(*SAGA)).do(50, shelf_of(*SAGA, linked=(DAWN,), followed=((EARLY,),)))
 
     assert waiting().says == waiting().do("reboot").says == ["bulletin"]
     assert (world := waiting().do(Key.NEXT)).place == (DAWN.id, 0)
@@ -91,7 +93,53 @@ def test_a_telling_with_no_bulletin_is_announced_and_comes_with_next_or_at_the_e
 
 
 def test_drop_stops_following_and_drops_nothing():
-    world = World(shelf_of(*SAGA, linked=(DAWN,), followed=(EARLY,))).do(3, Key.DROP)
-    assert (world.says, world.state.history.of(DAWN.id).unfollowed_s) == (["unfollowed", "saga"], (30,))
+    world = World(shelf_of(*SAGA, linked=(DAWN,), followed=((EARLY,),))).do(3, Key.DROP)
+    assert (world.says, world.state.history.of(DAWN.id).unfollowed_s) == (["unfollowed", "saga"], (0.01,))
     assert {one.verdict for one in world.state.history.recordings.values()} == {"none"}
     assert world.do(10, "reboot").says == []
+
+
+def following():
+    return World(shelf_of(*SAGA)).do(50, shelf_of(NOON, *SAGA, linked=(DAWN,), followed=((EARLY, LATE),)))
+
+
+def test_a_story_heard_out_of_turn_is_not_repeated_after_a_restart_though_it_has_no_links():
+    plain = replace(NOON, title="no links")
+    world = World(shelf_of(plain, followed=((LATE,),))).do(60, "reboot", 64.7, 0.2)
+    assert world.place == ("world noon", 120)
+
+
+def test_drop_ends_all_of_a_story_s_tellings_and_can_be_undone_or_overruled():
+    world = following().do(Key.NEXT, 3, Key.DROP, 2, "reboot")
+    assert (world.state.visit, world.do(Key.NEXT, Key.NEXT).state.visit) == (None, None)
+    world = following().do(Key.NEXT, Key.COARSE_FORWARD, 3, Key.DROP)
+    assert tell(world, Intent.UNDO).state.history.of(NOON.id).unfollowed_s == ()
+    listening = tell(
+        following().do(Key.NEXT, Key.COARSE_FORWARD, Key.DROP, 62), Intent.FOLLOW
+    ).state.listening
+    assert 60 < listening.unfollowed_s[0] < listening.followed_s[0] < 120
+
+
+def test_undo_in_a_skim_takes_back_a_follow(world):
+    tell(tell(world.do(Key.SKIM), Intent.FOLLOW), Intent.UNDO)
+    assert world.state.visit and world.state.listening.followed_s == ()
+
+
+def test_no_telling_plays_after_a_later_one_was_heard():
+    world = tell(following(), Intent.HEADLINES).do(Key.COARSE_FORWARD, Key.PLAY, 59, 70)
+    assert world.place == ("saga 1", 50)
+
+
+def test_followed_stories_do_not_come_before_a_place_that_was_asked_for():
+    shelf = shelf_of(replace(NOON, topics={"tea": (130,)}), *SAGA, linked=(DAWN,), followed=((EARLY,),))
+    assert tell(World(shelf_of(*SAGA)).do(50, shelf), Intent.FIND, "tea").place == ("world noon", 130)
+
+
+def test_say_that_again_stays_in_the_telling(world):
+    assert tell(world.do(Key.MORE, 35), Intent.SAY_AGAIN).place == ("talk", 150)
+
+
+def test_sync_is_told_of_the_visited_recording_too(world, tmp_path):
+    with (home := Home(tmp_path)).player_running():
+        Journal(home).write(world.do(Key.MORE).state)
+        assert home.playing_now() == ["world noon", "talk"]

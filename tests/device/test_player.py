@@ -86,7 +86,7 @@ LINKS[NOON.title] = (
     LinkedStory(start_s=120, opening_end_s=125, end_s=180, told=True),
 )
 shelves = st.builds(
-    lambda some, day, followed: shelf_of(*some, day=day, linked=(DAWN,), followed=tuple(followed)),
+    lambda some, day, followed: shelf_of(*some, day=day, linked=(DAWN,), followed=(tuple(followed),)),
     st.lists(st.sampled_from([NEWS, BLIP, NOON, TALK, BOOK, *SAGA, TOME]), unique_by=id),
     st.integers(100, 120),
     st.lists(st.sampled_from([Telling(DAWN.id, 0, 60), Telling(NOON.id, 60, 120)]), unique=True),

@@ -24,7 +24,7 @@ class Linking(Pair):
             self.file = MediaFile(hashlib.sha256(links).hexdigest() + ".json", len(links))
             (self.media / self.file.name).write_bytes(links)
             entries = tuple(replace(one, files=one.files | {ROLE: self.file}) for one in entries)
-        followed = tuple(Telling(name, 0, 5) for name in linked)
+        followed = tuple((Telling(name, 0, 5),) for name in linked)
         replace(toc, entries=entries, linked=toc.entries[len(names) :], followed=followed).save(path)
 
     def withhold(self, name):
@@ -63,7 +63,7 @@ def test_one_that_does_not_arrive_fails_no_sync_and_is_not_offered(pair):
     pair.offer_with("news2", linked=["talk2", "talk1"])
     pair.withhold("talk2")
     assert (pair.sync(), pair.linked()) == (["news2"], ["talk1"])
-    assert load_shelf(pair.home).followed == (Telling("talk1", 0, 5),)
+    assert load_shelf(pair.home).followed == ((Telling("talk1", 0, 5),),)
     assert entry("talk2").files["audio"].name in pair.usage().arrived_damaged
 
 
@@ -82,7 +82,7 @@ def test_one_that_is_playing_stays_and_another_library_changes_none(pair, monkey
     pair.offer_with("news1", linked=["talk2"], library="theirs")
     pair.sync()
     assert pair.linked() == ["talk1"]
-    monkeypatch.setattr(type(pair.home), "playing_now", lambda _: "talk1")
+    monkeypatch.setattr(type(pair.home), "playing_now", lambda _: ["talk1"])
     pair.offer_with("news1")
     pair.sync()
     assert pair.linked() == ["talk1"]

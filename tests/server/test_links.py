@@ -80,7 +80,7 @@ class World:
         return [story.start_s for story in self.links(title) if story.told]
 
     def followed(self):
-        return [one.recording for one in self.toc().followed]
+        return [one.recording for chain in self.toc().followed for one in chain]
 
     def linked(self):
         return sorted(one.id for one in self.toc().linked)
@@ -213,6 +213,15 @@ def test_following_brings_the_latest_and_up_to_two_that_differ_until_it_is_ended
     assert world.followed() == ["n5"]
 
 
+def test_following_brings_no_telling_that_adds_nothing_to_the_last_one_heard(world):
+    world.tell("start", FIRE.format(1), ago=3 * HOUR)
+    world.report("start", followed_s=(30,), heard=FIRST)
+    world.tell("again", FIRE.format(1), ago=2 * HOUR)
+    assert not world.followed()
+    world.tell("worse", FIRE.format(9), ago=HOUR)
+    assert world.followed() == ["worse"]
+
+
 def test_following_waits_for_the_stories_and_takes_in_a_bulletin_that_was_transcribed_late(world):
     for title, hours in (("start", 3), ("missed", 2), ("latest", 1)):
         world.tell(title, ago=hours * HOUR)
@@ -280,5 +289,5 @@ def test_a_box_gets_all_of_it_and_a_damaged_file_of_links_is_written_again(world
     (home := Home(tmp_path / "box")).root.mkdir()
     assert "1 new" in sync(home, SyncSettings(server=str(world.server.home.boxes / "car")))
     shelf = load_shelf(home)
-    assert [one.recording for one in shelf.followed] == ["n2", "n1"]
+    assert [one.recording for one in shelf.followed[0]] == ["n2", "n1"]
     assert Links.load(home.media / file.name).stories[0].more[0].recording == shelf.linked[0].id

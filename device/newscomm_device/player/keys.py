@@ -14,7 +14,7 @@ from newscomm_device.player.choosing import (
 from newscomm_device.player.history import LOUDEST
 from newscomm_device.player.messages import HOLDS, Cue, Key
 from newscomm_device.player.onward import finishing, moving_on
-from newscomm_device.player.programmes import unheard_tellings, waiting_news
+from newscomm_device.player.programmes import followed_tellings, unheard_tellings, waiting_news
 from newscomm_device.player.state import NEAR_S, State
 from newscomm_device.player.undo import as_it_is_now, back_to, remembering, undoable, undoing_last, undos
 from newscomm_shared.jumps import (
@@ -118,7 +118,7 @@ def has_news_to_tell(state: State) -> bool:
 
 
 def _news(state: State) -> frozenset[str]:
-    followed = (entry for _, entry in unheard_tellings(state, state.followed))
+    followed = (entry for _, entry in unheard_tellings(state, followed_tellings(state)))
     return frozenset(entry.id for entry in (*waiting_news(state), *followed))
 
 

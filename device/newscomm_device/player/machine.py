@@ -56,7 +56,14 @@ def step(state: State, event: Event, now_s: float) -> tuple[State, list[Effect]]
 
 def _bringing_forward(before: State, after: State, event: Event) -> State:
     """Stories that are followed play ahead of a bulletin, and whenever the box has moved on by itself."""
-    if before.visit or after.visit or after.dialog or after.mode == "paused" or after.came_back:
+    if (
+        before.visit
+        or after.visit
+        or after.dialog
+        or after.mode == "paused"
+        or after.came_back
+        or after.way.left_s is not None
+    ):
         return after
     if after.mode == "waiting":
         is_due = before.mode != "waiting" or isinstance(event, Shelved | PoweredOn)

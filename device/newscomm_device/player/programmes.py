@@ -76,12 +76,16 @@ def unheard_tellings(state: State, tellings: Iterable[Telling]) -> Iterator[tupl
     """Yield those that are on the box and have not been offered on this drive, each with its recording."""
     for telling in tellings:
         entry = next((one for one in (*state.entries, *state.linked) if one.id == telling.recording), None)
-        listening = state.history.of(telling.recording)
-        is_declined = telling in state.visited or any(
-            telling.start_s <= time_s < telling.end_s for time_s in listening.unfollowed_s
-        )
-        if entry and not is_declined and not telling.is_heard(listening):
+        if entry and telling not in state.visited and not telling.is_heard(state.history.of(entry.id)):
             yield telling, entry
+
+
+def followed_tellings(state: State) -> Iterator[Telling]:
+    """Of each story that is still followed, yield the tellings that are later than any that was heard."""
+    for chain in state.followed:
+        uses = [(one, state.history.of(one.recording)) for one in chain]
+        if not any(one.start_s <= time_s < one.end_s for one, use in uses for time_s in use.unfollowed_s):
+            yield from chain[max((n for n, (one, use) in enumerate(uses) if one.is_heard(use)), default=0) :]
 
 
 def _is_fresh(state: State, entry: Entry) -> bool:

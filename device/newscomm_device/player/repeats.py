@@ -10,8 +10,9 @@ from newscomm_device.player.samples import quiet_near_s
 from newscomm_device.player.state import NEAR_S, State
 from newscomm_device.player.undo import moment, undoable
 from newscomm_shared.jumps import sentence_start_s
+from newscomm_shared.links import Telling
 from newscomm_shared.repeats import SEAM_S, SHORTEST_S
-from newscomm_shared.structure import Point, Span, Structure, join_spans
+from newscomm_shared.structure import Point, Span, Structure, join_spans, story_at
 
 EDGE_SALIENCE = 0.9
 LATE_S = 0.5  # Further into a passage than this, the listener is left to hear it.
@@ -58,21 +59,28 @@ def _skippable(state: State) -> Iterable[Span]:
 
 def _told(state: State) -> Iterable[Span]:
     """Yield what follows the opening of the story being heard, if it would tell the listener nothing."""
-    entry, (asked_id, asked_s) = state.current, state.asked_for
-    story = next((one for one in state.links if one.start_s <= state.position_s < one.end_s), None)
-    if (
-        not (entry and story and entry.skip_repeats)
-        or state.position_s > story.opening_end_s + NEAR_S + LATE_S
-    ):
+    entry, position_s = state.current, state.position_s
+    if not (entry and entry.skip_repeats and (story := story_at(state.structure.stories, position_s))):
         return
-    if asked_id == entry.id and story.start_s <= asked_s < story.end_s:
+    if position_s > story.opening_end_s + NEAR_S + LATE_S:
         return
-    # It may have been heard out of turn, in this very recording.
-    own = (one for one in state.visited if one.recording == entry.id and one.start_s == story.start_s)
-    if story.told or any(one.is_heard(state.history.of(one.recording)) for one in (*story.told_by, *own)):
-        start_s = quiet_near_s(state.structure, story.opening_end_s)
-        if story.end_s - start_s > SHORTEST_S - NEAR_S:
-            yield Span(start_s, state.duration_s if story.end_s > state.duration_s - NEAR_S else story.end_s)
+    # It may also have been heard out of turn, in this very recording.
+    ends_s = [
+        span.end_s
+        for span in state.listening.visited
+        if abs(span.start_s - story.start_s) < NEAR_S and Telling(entry.id, *span).is_heard(state.listening)
+    ]
+    for one in state.links:
+        if one.start_s <= position_s < one.end_s and (
+            one.told or any(other.is_heard(state.history.of(other.recording)) for other in one.told_by)
+        ):
+            ends_s.append(one.end_s)
+    start_s, (asked_id, asked_s) = quiet_near_s(state.structure, story.opening_end_s), state.asked_for
+    for end_s in ends_s[:1]:
+        if end_s - start_s > SHORTEST_S - NEAR_S and not (
+            asked_id == entry.id and story.start_s <= asked_s < end_s
+        ):
+            yield Span(start_s, state.duration_s if end_s > state.duration_s - NEAR_S else end_s)
 
 
 def _seamless(spans: Iterable[Span]) -> list[Span]:

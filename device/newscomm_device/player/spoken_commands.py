@@ -34,7 +34,7 @@ KEYS = {
     Intent.MARK: Key.MARK,
     Intent.MORE: Key.MORE,
 }
-ON_A_VISIT = KEYS | {Intent.BACK: Key.COARSE_BACK, Intent.UNDO: Key.PREVIOUS, Intent.DELETE: Key.DROP}
+ON_A_VISIT = KEYS | {Intent.BACK: Key.COARSE_BACK, Intent.DELETE: Key.DROP}
 ANYWHERE = (Intent.LOUDER, Intent.QUIETER, Intent.PAUSE, Intent.HELP, Intent.FOLLOW, Intent.WHAT_IS_THIS)
 AMONG_NOTES = {
     **dict.fromkeys((Intent.NEXT, Intent.NEXT_STORY), Key.FINE_FORWARD),
@@ -66,6 +66,10 @@ def carry_out(state: State, meaning: Meaning) -> State:
     if state.visit:
         if meaning.intent is Intent.RESUME:
             return during_visits.press(state, Key.PLAY) if state.visit.skim else state.cut("playing")
+        if meaning.intent is Intent.SAY_AGAIN:
+            return more.saying_again(state)
+        if meaning.intent is Intent.UNDO:
+            return _undo(state) if state.last and not state.last.moved else returning(state)
         if meaning.intent in ON_A_VISIT:
             return during_visits.press(state, ON_A_VISIT[meaning.intent])
         if meaning.intent in ANYWHERE:
@@ -163,11 +167,9 @@ def _undo(state: State) -> State:
     if last.moved:
         back = back_to(state, last)
     else:
-        was = last.history.of(last.entry.id)
-        history = state.history.updating(
-            last.entry.id, kept=was.kept, bookmarks_s=was.bookmarks_s, followed_s=was.followed_s
-        )
-        back = replace(state, history=history)
+        was = vars(last.history.of(last.entry.id))
+        labels = {name: was[name] for name in ("kept", "bookmarks_s", "followed_s", "unfollowed_s")}
+        back = replace(state, history=state.history.updating(last.entry.id, **labels))
     history = replace(back.history, volume=last.history.volume, speeds=last.history.speeds)
     return replace(back, history=history, last=None).confirming("undone", "Undone")
 

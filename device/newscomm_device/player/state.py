@@ -126,7 +126,7 @@ class State:
 
     links: tuple[LinkedStory, ...] = ()  # Of the current recording.
     linked: tuple[Entry, ...] = ()  # On the box only for links to lead to.
-    followed: tuple[Telling, ...] = ()
+    followed: tuple[tuple[Telling, ...], ...] = ()
     visit: Visit | None = None
     visited: frozenset[Telling] = frozenset()  # Offered on this drive.
     asked_for: tuple[str, float] = ("", 0.0)  # A time in the story that was last entered from a skim.

@@ -22,6 +22,7 @@ def moment(state: State, key: Key | None = None) -> Undo | None:
 def remembering(before: State, after: State, key: Key | None = None) -> State:
     """Make this what a hold, or a spoken "undo", takes back."""
     moved = (before.current, before.position_s, before.mode) != (after.current, after.position_s, after.mode)
+    moved |= before.visit is not after.visit
     last = moment(before, key)
     return replace(after, last=last and last._replace(moved=moved), deleted_note="")
 
@@ -42,7 +43,7 @@ def undos(state: State, key: Key | None = None) -> tuple[Undo, ...]:
 
 def as_it_is_now(state: State, entry: Entry) -> Entry | None:
     """A place holds as long as the audio does, whatever small files have come since."""
-    held = (one for one in (state.current, *state.entries) if one and one.id == entry.id)
+    held = (one for one in (state.current, *state.entries, *state.linked) if one and one.id == entry.id)
     return next((one for one in held if one.files["audio"] == entry.files["audio"]), None)
 
 

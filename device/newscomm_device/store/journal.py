@@ -80,9 +80,10 @@ class Journal:
         try:
             left_s = state.way.left_s if state.way.passing else None
             self._write_history(replace(state.history, playing=playing, left_s=left_s), last)
-            if playing != self._told:
-                self._overwrite(self._home.playing, playing.encode().ljust(256), 0)
-                self._told = playing
+            in_use = f"{playing}\n{state.visit.entry.id}" if state.visit else playing
+            if in_use != self._told:
+                self._overwrite(self._home.playing, in_use.encode().ljust(256), 0)
+                self._told = in_use
             self.trouble = ""
         except OSError as error:
             if not self.trouble:

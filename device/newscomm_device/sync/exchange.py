@@ -212,7 +212,7 @@ class _Exchange:
             self.send_usage()
 
     def evict_linked(self, toc: Toc) -> None:
-        playing = tuple(entry for entry in self.shelf.linked if entry.id == self.home.playing_now())
+        playing = tuple(entry for entry in self.shelf.linked if entry.id in self.home.playing_now())
         spare = {file.name for file in only_for_links(self.shelf, toc) - files_in(playing)}
         if spare:
             self.held -= spare
@@ -254,7 +254,11 @@ class _Exchange:
         known = history.reconciled_with(self.shelf).reconciled_with(
             toc, in_use=[e.id for e in self.shelf.entries]
         )
-        spared = {*claimed(self.shelf, unseen), *last_copies(self.shelf, toc, known), self.home.playing_now()}
+        spared = {
+            *claimed(self.shelf, unseen),
+            *last_copies(self.shelf, toc, known),
+            *self.home.playing_now(),
+        }
         shelf = reshelve(self.shelf, toc, self.held, spared)
         shelf = replace(shelf, departed=departed(self.shelf, shelf, unseen))
         if shelf != self.shelf:

@@ -172,11 +172,13 @@ def reshelve(shelf: Shelf, toc: Toc, held: Set[str], spared: Set[str | None]) ->
     usage = {entry_id: one for entry_id, one in ruler.usage.items() if entry_id not in behind}
     usage |= {entry_id: one for entry_id, one in shelf.usage.items() if entry_id in behind}
     linked = _linked(shelf, ruler, held, spared, but_for=entries.keys())
+    at_hand = entries.keys() | linked.keys()
+    followed = (tuple(one for one in chain if one.recording in at_hand) for chain in ruler.followed)
     return replace(
         Shelf(**vars(ruler)),
         entries=tuple(_with_links_at_hand(one, old.get(one.id), held) for one in entries.values()),
         linked=tuple(linked.values()),
-        followed=tuple(one for one in ruler.followed if one.recording in entries or one.recording in linked),
+        followed=tuple(filter(None, followed)),
         prompts=prompts,
         bleep_list=bleep_list,
         usage=usage,

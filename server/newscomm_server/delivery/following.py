@@ -41,12 +41,12 @@ def followed_stories(library: Library, box: Box, playable: Container[str]) -> li
                 last = max(last, one.published)
         if time.time() > last + LAPSE_S and not (chain and _has_been_away(box, chain[-1].published)):
             continue
-        uses = history.listenings(library, box.name, {one.recording_id for one in chain})
+        uses = history.listenings(library, box.name, {one.recording_id for one in (story, *chain)})
         if not any(
             _within(one, uses[one.recording_id].unfollowed_s) for one in chain if one.recording_id in uses
         ):
             covered |= {one.id for one in chain}
-            found.append(Followed(story, chain, _due(library, chain, uses, playable)))
+            found.append(Followed(story, chain, _due(library, story, chain, uses, playable)))
     return found
 
 
@@ -57,10 +57,10 @@ def _asked_for(library: Library, box: Box) -> Iterator[tuple[StoredStory, float]
             for stage in (Stage.TRANSCRIBE, Stage.FIND_STORIES):
                 jobs.hurry(library, stage, recording_id, Priority.BOX_WORDS)
             continue
-        known[0] = known[0]._replace(start_s=0)  # A greeting goes with the first story,
-        known[-1] = known[-1]._replace(end_s=math.inf)  # and the very end with the last.
-        for story in known:
-            if _within(story, use.followed_s)[-1:] > _within(story, use.unfollowed_s)[-1:]:
+        wide = [known[0]._replace(start_s=0), *known[1:]]  # A greeting goes with the first story,
+        wide[-1] = wide[-1]._replace(end_s=math.inf)  # and the very end with the last.
+        for story, around in zip(known, wide, strict=True):
+            if _within(around, use.followed_s)[-1:] > _within(around, use.unfollowed_s)[-1:]:
                 yield story, changed
 
 
@@ -74,13 +74,20 @@ def _has_been_away(box: Box, since: float) -> bool:
 
 
 def _due(
-    library: Library, chain: Sequence[StoredStory], uses: Mapping[str, Listening], playable: Container[str]
+    library: Library,
+    story: StoredStory,
+    chain: Sequence[StoredStory],
+    uses: Mapping[str, Listening],
+    playable: Container[str],
 ) -> list[StoredStory]:
     """Go back from the latest, as far as one that was heard, for those that have something of their own."""
     due: list[StoredStory] = []
+    known = next((one for one in (*chain[::-1], story) if one.is_heard(uses)), None)
     for count, one in enumerate(reversed(chain)):
-        if len(due) == MOST_DUE or (due and count >= MOST_COMPARED) or one.is_heard(uses):
+        if len(due) == MOST_DUE or (count >= MOST_COMPARED and (due or known)) or one.is_heard(uses):
             break
+        if known and adds_nothing(library, one.id, known.id):
+            continue
         if one.recording_id in playable and all(
             adds_nothing(library, one.id, later.id) is False for later in due
         ):

@@ -29,10 +29,6 @@ class Linking:
     linked: Plan  # Its picks are in no queue.
     followed: list[Followed]
 
-    @property
-    def due(self) -> list[StoredStory]:
-        return list(dict.fromkeys(one for each in self.followed for one in each.due))
-
 
 def link(library: Library, box: Box, plan: Plan) -> Linking:
     return _Linker(library, box, plan).run()

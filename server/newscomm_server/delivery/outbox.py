@@ -123,7 +123,9 @@ def _toc(library: Library, box: Box) -> tuple[Toc, dict[MediaFile, bytes]]:
             generation=box.generation,
             entries=entries,
             linked=linked,
-            followed=tellings(chosen, linking.linked, linking.due),
+            followed=tuple(
+                due for each in linking.followed if (due := tellings(chosen, linking.linked, each.due))
+            ),
             programmes=tuple(source.token for source in chosen.programmes),
             day=today(),
             dismissed=tuple(entry_id for entry_id, fate in fates.items() if fate == "dismissed"),
