@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from contextlib import suppress
-from datetime import datetime
-from functools import lru_cache
 from pathlib import Path
+
+from anyascii import anyascii
 
 from newscomm_shared.terminal import harmless
 
@@ -15,10 +14,10 @@ _DOWNLOADER_TAGS = re.compile(
     r"|[_ ][bmpw]\d[0-9a-z]{6,13}[_ ](original|editorial|podcast|technical|default|other|shortened)\d?$"
 )
 NEWS_WORDS = re.compile(r"\b(news(cast)?|bulletin|headlines|hourly|nachrichten|noticias)\b", re.IGNORECASE)
-_DATES = (
-    re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)([-._ ]?)(?P<month>\d\d)\2(?P<day>\d\d)"),
-    re.compile(r"(?<!\d)(?P<day>\d\d)([. ])(?P<month>\d\d)\2(?P<year>(?:19|20)\d\d)(?!\d)"),
-)
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\ufe0f]")  # And Hebrew's and Arabic's vowels.
+_TYPED_OTHERWISE = re.compile(
+    "[\u00a1-\u02ff\u1e9e\u2010-\u2027]"
+)  # Latin letters such as ø, dashes and quotes.
 _PLACEHOLDER = re.compile(r"untitled|unknown( title)?|no title|audio ?track", re.IGNORECASE)
 
 
@@ -37,13 +36,12 @@ def episode_number(title: str) -> int | None:
     return int(found[1]) if found else None
 
 
-@lru_cache(maxsize=20_000)
-def date_in(title: str) -> float | None:
-    """Return noon of the date in a title, as Unix time. 03/04/2027 could be either of two, so it is none."""
-    for found in filter(None, (pattern.search(title) for pattern in _DATES)):
-        with suppress(ValueError):
-            return datetime(int(found["year"]), int(found["month"]), int(found["day"]), 12).timestamp()
-    return None
+def folded(text: str) -> str:
+    """Return text as it is compared in a search: without case, accents, apostrophes or typographic marks."""
+    if not text.isascii():
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("\u00b4", "'")))
+        text = _TYPED_OTHERWISE.sub(lambda found: anyascii(found[0]), unicodedata.normalize("NFC", bare))
+    return text.casefold().replace("'", "").replace("`", "")
 
 
 def name_to_words(name: str) -> str:

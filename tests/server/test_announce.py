@@ -86,6 +86,17 @@ def test_a_name_is_said_within_its_limit_however_long_it_is(server, tmp_path):
     assert lengths_s[0] < 0.7
 
 
+def test_a_title_in_another_script_is_not_spelt_out(server, tmp_path):
+    texts = [
+        "红楼梦第一回甄士隐梦幻识通灵",
+        "日本語のニュース",
+        "오늘의 주요 뉴스",
+        "نشرة الأخبار",
+        "Hot " + "🔥" * 9,
+    ]
+    assert all(0.4 < length_s < 5 for length_s in spoken_lengths_s(server, tmp_path, texts))
+
+
 def test_a_text_leaves_nothing_for_the_next_to_say():
     first, _, again = synthesis.speak("en_US-john-medium", ["Kept.", "Wait..", "Kept."], steady=True)
     assert np.array_equal(first, again)

@@ -8,14 +8,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 import av
 import ftfy
 import numpy as np
 from av.container import InputContainer
+from av.stream import Disposition
 
+from newscomm_server.audio import cue_sheets, markers
+from newscomm_server.audio.sealed import PROTECTED, is_sold_protected, why_sealed
 from newscomm_server.audio.tape import Floats, Tape
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Chapter
@@ -26,6 +29,9 @@ _LOUDEST = 1000.0  # Float files may pass full scale, and damaged ones may hold 
 _MEASURE_AFTER_S = 1800  # Most recordings end sooner, and need no second pass.
 _SAMPLE_EVERY = 199  # Packets. A prime keeps out of step with any pattern in their lengths.
 _SEARCH_BYTES = 1 << 16
+_TRIAL_PACKETS = 100
+_UNREADABLE = "not audio, or too damaged to read"
+_ASIDE = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions
 # These last until the file or its path is changed. Any other error is the machine's, and may pass.
 _LASTING = (
     errno.ENOENT,
@@ -85,9 +91,7 @@ class Tags:
 def read_tags(path: Path) -> Tags:
     """Return the tags, without decoding. Absent or hopelessly garbled text is empty."""
     with _open(path) as container:
-        # Ogg keeps its tags on the stream. Elsewhere the file's own come first.
-        found = chain(container.streams.audio[0].metadata.items(), container.metadata.items())
-        tags = {key.lower(): text for key, value in found if (text := _readable(value))}
+        tags = {key: text for key, value in _tags(container) if (text := _readable(value))}
     return Tags(
         title=tags.get("title", ""),
         album=tags.get("album", ""),
@@ -97,14 +101,19 @@ def read_tags(path: Path) -> Tags:
 
 
 def read_chapters(path: Path, duration_s: float) -> tuple[Chapter, ...]:
-    """Return the publisher's chapters, less those that are empty or start past the end."""
+    """Return a cue sheet's chapters or the file's own, less those that are empty or start past the end."""
     with _open(path) as container:
-        titles = {
-            round(float(chapter["start"] * chapter["time_base"]), 3): _title(chapter["metadata"])
+        tags = dict(_tags(container))
+        own = [
+            Chapter(float(chapter["start"] * chapter["time_base"]), _title(chapter["metadata"]))
             for chapter in container.chapters()
             if chapter["time_base"] and chapter["end"] != chapter["start"]
-        }
-    return tuple(Chapter(start_s, titles[start_s]) for start_s in sorted(titles) if 0 <= start_s < duration_s)
+        ]
+    offers = []
+    for listed in (cue_sheets.chapters_beside(path), own, markers.parse_markers(tags.get(markers.TAG, ""))):
+        titles = {round(start_s, 3): _readable(title) for start_s, title in listed}
+        offers.append(tuple(Chapter(at_s, titles[at_s]) for at_s in sorted(titles) if 0 <= at_s < duration_s))
+    return max(offers, key=lambda chapters: min(len(chapters), 2))  # The first that divides the file.
 
 
 def audio_hash(path: Path) -> str:
@@ -177,20 +186,55 @@ def _reading(path: Path) -> Iterator[_Reader]:
 def _open(path: Path, offset: int = 0) -> Iterator[InputContainer]:
     with _reading(path) as file:
         head = file.read(512)
-        file.seek(0)
+        if cause := why_sealed(file, head, path.name):
+            raise AudioError(cause)
+        if is_sold_protected(head, path.name) and not _decodes(file, head):
+            raise AudioError(PROTECTED)
         try:
-            # FFmpeg gets this one open file and no protocols, so a playlist can lead it nowhere.
-            options = {"protocol_whitelist": "none", "skip_initial_bytes": str(offset)}
-            container = av.open(file, "r", container_options=options)
+            container = _container(file, offset)
         except av.FFmpegError, OSError:
             raise AudioError(_what_instead(head)) from None
         with container:
             if not container.streams.audio:
                 raise AudioError("has no audio track")
-            if (decoder := container.streams.audio[0].codec_context) is None:
+            if (decoder := _track(container).codec_context) is None:
                 raise AudioError("its audio is in a format that cannot be decoded")
             decoder.thread_count = 1
             yield container
+
+
+def _container(file: _Reader, offset: int = 0) -> InputContainer:
+    file.seek(0)
+    # FFmpeg gets this one open file and no protocols, so a playlist can lead it nowhere.
+    options = {"protocol_whitelist": "none", "skip_initial_bytes": str(offset)}
+    return av.open(file, "r", container_options=options)
+
+
+def _decodes(file: _Reader, head: bytes) -> bool:
+    """Whether it starts without a fault. An empty file or a web page passes, to be refused as what it is."""
+    try:
+        with _container(file) as container:
+            return len(list(islice(container.decode(_track(container)), _TRIAL_PACKETS))) > 0
+    except av.FFmpegError, OSError, ValueError:
+        return _what_instead(head) != _UNREADABLE
+
+
+def _track(container: InputContainer) -> av.AudioStream:
+    """Return the track that a player would choose. Among equals, a commentary comes last."""
+
+    def rank(track: av.AudioStream) -> tuple[bool, ...]:
+        is_aside = bool(track.disposition & _ASIDE) or "commentary" in _title(track.metadata).lower()
+        return track.codec_context is None, not track.disposition & Disposition.default, is_aside
+
+    return min(container.streams.audio, key=rank)
+
+
+def _tags(container: InputContainer) -> Iterator[tuple[str, str]]:
+    """Ogg keeps its tags on the stream. The file's own come last, and so prevail."""
+    tracks = container.streams.audio
+    # Among several tracks, a title such as "English" names the track and not the recording.
+    found = chain(tracks[0].metadata.items() if len(tracks) == 1 else (), container.metadata.items())
+    return ((key.lower(), value) for key, value in found)
 
 
 def _what_instead(head: bytes) -> str:
@@ -201,7 +245,7 @@ def _what_instead(head: bytes) -> str:
         return "a web page, not audio"
     if re.match(r"#extm3u|\[playlist\]|ffconcat|\w+://", text):
         return "a playlist, not audio"
-    return "not audio, or too damaged to read"
+    return _UNREADABLE
 
 
 def _packets(path: Path, progress: Callable[[float], object] = lambda share: None) -> Iterator[_Packet]:
@@ -209,7 +253,7 @@ def _packets(path: Path, progress: Callable[[float], object] = lambda share: Non
     while offset >= 0:
         with _open(path, offset) as container:
             try:
-                for count, packet in enumerate(container.demux(container.streams.audio[0])):
+                for count, packet in enumerate(container.demux(_track(container))):
                     offset = packet.pos or offset
                     if count % 1000 == 0:
                         progress(offset / (container.size or 1))

@@ -5,19 +5,16 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
+from newscomm_server.dates import MONTH, WEEKDAY, without_dates
 from newscomm_server.delivery.shortening import BREAK, JOINING_WORDS
 from newscomm_server.titles import episode_number
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
-)
+_MONTH = rf"{MONTH}\b\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?\b"
 _DATES_AND_LITTER = re.compile(
     rf"""\.(?:mp[234]|m4[ab]|wav|flac|ogg|opus|aac|wma)$
-    | \b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,?\ )?
-      (?: (?:19|20)\d\d([-./ ]?)[01]\d\1[0-3]\d(?:[-T ]?[0-2]\d[-.:h ]?[0-5]\d(?:[-.: ]?[0-5]\d)?Z?)?\b
-        | \d\d?([-./])\d\d?\2(?:\d\d){{1,2}}\b | \d\d\ \d\d\ (?:19|20)\d\d\b
+    | {WEEKDAY}?\b
+      (?: \d\d?([-./])\d\d?\1(?:\d\d){{1,2}}\b
         | {_DAY}\ (?:of\ )?{_MONTH}(?:,?\ \d{{4}}\b)? | {_MONTH}\ {_DAY}(?:,?\ \d{{4}}\b)? )
     | \b(?:at\ )?\d\d?[.:]\d\d[.:]\d\d(?:\.\d+)?\b | \b\d\d:\d\d\b
     | \b\d\d?(?:[.:]\d\d)?\ ?[ap]m\b(?:\ (?-i:[A-Z]{{1,3}}T|UTC)\b)?
@@ -102,8 +99,7 @@ def _is_label(word: str) -> bool:
 
 
 def _undated(title: str) -> str:
-    text = title.replace("_", " ")
-    text = _DATES_AND_LITTER.sub(" ", text)
+    text = _DATES_AND_LITTER.sub(" ", without_dates(title.replace("_", " ")))
     if " " not in title:  # Dots or hyphens may stand for the spaces.
         for mark in (mark for mark in ".-" if len(re.findall(rf"\w[{mark}]\w", title)) > 1):
             text = text.replace(mark, " ")

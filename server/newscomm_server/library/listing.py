@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from newscomm_server.audio.cue_sheets import is_sheet
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Stage
 from newscomm_server.library.media import under_repair
@@ -57,6 +58,8 @@ def list_files(library: Library, *, unready: bool = False) -> list[Listed]:
     listed, home = [], str(library.home.root)
     for path, present, source, recording_id, title, duration_s, state, reason, removed in rows:
         path = os.path.join(home, os.fsdecode(path))  # noqa: PTH118 (pathlib doubles the time)
+        if not reason and is_sheet(path):  # A good one shows as its audio's chapters.
+            continue
         if removed:
             state, reason = "removed", REASONS[removed]
         elif recording_id:

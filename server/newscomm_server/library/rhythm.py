@@ -6,9 +6,10 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
+from newscomm_server.dates import date_in
 from newscomm_server.library.database import Library
 from newscomm_server.library.sources import Source
-from newscomm_server.titles import NEWS_WORDS, date_in
+from newscomm_server.titles import NEWS_WORDS
 
 NEWEST_FEW = 3  # Of a source that plays its newest first. What is older is stale.
 _RECENT = 12
