@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from newscomm_server.dates import without_dates
 from newscomm_server.home import Home
 from newscomm_server.library.sources import NewSource
 from newscomm_server.settings import SourceKind
@@ -28,7 +29,7 @@ _LITTER_FILE = re.compile(
     | .*\.(part(-frag\d+)?|partial|crdownload|download|filepart|tmp|temp|ytdl|aria2|!qb|!ut|!sync)
     | .*\.(temp|partial|dash|hls|f\d{3})\.\w+  # a downloader's work files, which have a real suffix
     | .*\.(jpe?g|png|gif|webp|bmp|tiff?|ico|svg|nfo|txt|md|pdf|epub|mobi|rtf|docx?|html?|xml|opf|opml|json)
-    | .*\.(cue|m3u8?|pls|log|ini|db|url|lnk|sfv|md5|torrent|srt|vtt|lrc|description|rttm|stories|tsv|csv)
+    | .*\.(m3u8?|pls|log|ini|db|url|lnk|sfv|md5|torrent|srt|vtt|lrc|description|rttm|stories|tsv|csv)
     """,
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
@@ -76,7 +77,7 @@ class WatchFolder(NamedTuple):
             name = ""
         else:
             # news-0700 replaces news-0600 and not weather; `Emma 2` follows `Emma 1`.
-            name = re.sub(r"[\W\d]*\d[\W\d]*", " ", title_for(path, "")).strip()
+            name = re.sub(r"[\W\d]*\d[\W\d]*", " ", without_dates(title_for(path, ""), "0")).strip()
         name = name or (self.kind and name_to_words(self.path.name)) or _LOOSE[kind]
         return NewSource(f"{kind}/{name}", name, kind)
 

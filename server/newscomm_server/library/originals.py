@@ -56,6 +56,11 @@ def present_originals(library: Library, recording_id: str) -> list[Original]:
     return [one for one in originals_of(library, recording_id) if one.present]
 
 
+def in_folder(library: Library, folder: Path) -> list[Original]:
+    under = _originals(library, "present AND instr(path, ?) = 1", stored_form(library, folder) + b"/")
+    return [one for one in under if one.path.parent == folder]
+
+
 def seen_under(library: Library, top: Path) -> list[Seen]:
     prefix = stored_form(library, top)
     home = bytes(top).removesuffix(prefix)

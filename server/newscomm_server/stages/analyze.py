@@ -6,6 +6,7 @@ from newscomm_server.analysis.prepare import analyze
 from newscomm_server.library import jobs, media, transcripts, words_work
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.recordings import recording_by_id
+from newscomm_server.stages.chapters import chapters_of_originals
 from newscomm_server.stages.stored import stored_path
 from newscomm_server.stages.workers.task import Task
 from newscomm_shared.structure import Chapter, Point, Structure
@@ -13,7 +14,8 @@ from newscomm_shared.structure import Chapter, Point, Structure
 
 def work(task: Task) -> None:
     if files := media.files_of(task.library, task.job.subject):
-        analyze_again(task, Structure.load(stored_path(task.library, files["structure"])).chapters)
+        stored = Structure.load(stored_path(task.library, files["structure"])).chapters
+        analyze_again(task, chapters_of_originals(task.library, task.job.subject) or stored)
 
 
 def analyze_again(task: Task, chapters: tuple[Chapter, ...]) -> None:

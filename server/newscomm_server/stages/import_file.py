@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from newscomm_server.audio.cue_sheets import is_sheet
 from newscomm_server.audio.decode import AudioError, audio_hash, read_tags
+from newscomm_server.dates import recorded_at
 from newscomm_server.delivery.mending import is_usable
 from newscomm_server.folders.half_copies import checksums_of, continues
 from newscomm_server.folders.layout import PATIENCE_S, WatchFolder, stamp_of, watch_folders
@@ -22,6 +24,7 @@ from newscomm_server.library.sources import follow_rename, source_by_id
 from newscomm_server.repeats.fingerprint import levels_of_file
 from newscomm_server.repeats.versions import begins_with
 from newscomm_server.stages.admit import Prepared, admit, prepare_in_scratch
+from newscomm_server.stages.chapters import follow_chapters, import_sheet
 from newscomm_server.stages.workers.task import Refused, Task
 from newscomm_server.titles import title_for
 from newscomm_shared.errors import NewsCommError
@@ -41,8 +44,14 @@ def work(task: Task) -> None:
         return
     _check_that_it_answers(folder.path, file.path)
     try:
-        if _is_settled(task, file):
+        if not _is_settled(task, file):
+            return
+        if is_sheet(file.path.name):
+            import_sheet(task.library, file)
+        else:
             _import(task, folder, file)
+            if recording_id := originals.original_by_id(task.library, file.id).recording_id:
+                follow_chapters(task.library, recording_id)
     except AudioError as error:
         if _is_settled(task, file):
             log.warning("Refused %r: %s", str(file.path), error)
@@ -111,7 +120,8 @@ def _import(task: Task, folder: WatchFolder, file: Original) -> None:
         return
     with library.change():
         # A file written over another is the later of the two, whatever its mtime says.
-        published = min(max(status.st_mtime, before.published if before else 0), time.time())
+        dated = recorded_at(path.stem, status.st_mtime) if file.kind == "news" else status.st_mtime
+        published = min(max(dated, before.published if before else 0), time.time())
         revises = revised.id if revised else None
         recording_id = admit(
             library, prepared, description, alias=alias, published=published, revises=revises

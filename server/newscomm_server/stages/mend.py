@@ -1,16 +1,14 @@
 """Mend a recording from the backup. Else its audio is made again, or its structure found again."""
 
-from contextlib import suppress
-
-from newscomm_server.audio.decode import AudioError, read_chapters
 from newscomm_server.delivery.mending import mend_from
 from newscomm_server.delivery.recovery import bring_back
-from newscomm_server.library import episodes, jobs, media, originals, removal
+from newscomm_server.library import episodes, jobs, media, removal
 from newscomm_server.library.backup import latest_backup
 from newscomm_server.library.database import Library
 from newscomm_server.library.integrity import is_intact
 from newscomm_server.library.recordings import recording_by_id
 from newscomm_server.stages.analyze import analyze_again
+from newscomm_server.stages.chapters import chapters_of_originals
 from newscomm_server.stages.workers.task import Task
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.structure import Chapter
@@ -42,8 +40,7 @@ def work(task: Task) -> None:
 def _chapters_of(library: Library, recording_id: str) -> tuple[Chapter, ...]:
     """The stored audio has none, so they come from wherever it did."""
     duration_s = recording.duration_s if (recording := recording_by_id(library, recording_id)) else 0
-    for file in originals.present_originals(library, recording_id):
-        with suppress(AudioError, OSError):
-            return read_chapters(file.path, duration_s)
+    if chapters := chapters_of_originals(library, recording_id):
+        return chapters
     episode = episodes.offering(library, recording_id)
     return episode.chapters_within(duration_s) if episode else ()
