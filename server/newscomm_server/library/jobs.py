@@ -53,7 +53,7 @@ class Stage(StrEnum):
     COMPARE_STORIES = "compare", 1, "comparing"
     ANNOTATE = "mark", 2, "finding a box's words"
     FIND_INTERESTS = "interests", 1, "looking for interests"
-    SPEAK = "speak", 1, "speaking titles"
+    SPEAK = "speak", 2, "speaking titles"
     TRANSCRIBE_NOTE = "note", 1, "transcribing a note"
 
     version: int

@@ -9,10 +9,11 @@ import numpy as np
 from newscomm_server.audio.batches import sparing_the_rest
 from newscomm_server.audio.encode import write_opus
 from newscomm_server.audio.level import Levelled
+from newscomm_server.audio.reading import readable
 from newscomm_server.audio.synthesis import speak, trimmed
 from newscomm_server.audio.tape import Floats, blank_tape
 from newscomm_server.delivery.announce import UNTITLED, has_words
-from newscomm_server.delivery.shortening import shortened
+from newscomm_server.delivery.shortening import TAIL, shortened
 from newscomm_server.library import jobs, media, speech
 from newscomm_server.library.speech import Line
 from newscomm_server.stages.workers.task import Task
@@ -44,7 +45,7 @@ def work(task: Task) -> None:
 
     while lines := speech.unspoken(library, voice, BATCH, chapters=chapters):
         files = {}
-        for line, samples in fitted(say, lines):
+        for line, samples in fitted(say, lines, voice):
             with blank_tape(AUDIO_RATE) as tape:
                 tape.append(samples)
                 write_opus(Levelled(tape).blocks(), task.scratch / "speech.opus")
@@ -55,11 +56,12 @@ def work(task: Task) -> None:
             return
 
 
-def fitted(say: Say, lines: Sequence[Line]) -> Iterator[tuple[Line, Floats]]:
+def fitted(say: Say, lines: Sequence[Line], voice: str = "") -> Iterator[tuple[Line, Floats]]:
     """Yield each line's sound. One that overruns its limit is said again briskly, and then in fewer words."""
+    texts = {line: TAIL.join(readable(part, voice) for part in line.text.split(TAIL)) for line in lines}
     texts = {
-        line: shortened(line.text, int(line.within_s * LETTERS_A_SECOND)) if line.within_s else line.text
-        for line in lines
+        line: shortened(text, int(line.within_s * LETTERS_A_SECOND)) if line.within_s else text
+        for line, text in texts.items()
     }
     brisk = False
     while texts:
