@@ -72,7 +72,9 @@ def box(args: argparse.Namespace) -> None:
 
     with open_library(args) as library:
         name = find_box(library, args.name).name
-        favourites = args.favourites and [find_source(library, one).id for one in args.favourites]
+        favourites = args.favourites and [
+            find_source(library, one, or_part=True).id for one in args.favourites
+        ]
         changes = {
             option: getattr(args, option)
             for option in ("budget_mb", "hours_ahead", "shared", "bleep_english", "bleep_words", "interests")
@@ -128,9 +130,9 @@ def source(args: argparse.Namespace) -> None:
             option: getattr(args, option)
             for option in ("kind", "speed", "shorten_pauses", "summaries", "repeats", "first")
         }
-        set_source(library, find_source(library, args.name).id, **changes)
+        set_source(library, find_source(library, args.name, or_part=True).id, **changes)
         _lay_out_all(library)
-        print(_settings_of(library, find_source(library, args.name)))
+        print(_settings_of(library, find_source(library, args.name, or_part=True)))
 
 
 def send(args: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from newscomm_server.library import note_lists, notes
 from newscomm_server.library.database import Library
 from newscomm_server.library.note_lists import NoteList
 from newscomm_server.library.speech import spoken
-from newscomm_server.titles import plain_text
+from newscomm_server.titles import folded, plain_text
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.notes import Filing, first_list_id
 from newscomm_shared.prompts import list_prompt
@@ -59,9 +59,10 @@ def rename_list(library: Library, old: NoteList, typed: str) -> str:
 
 def list_named(library: Library, typed: str) -> NoteList:
     lists = note_lists.all_lists(library)
-    for one in lists:
-        if one.name.casefold() == _bare(typed).casefold():
-            return one
+    for fold in (str.casefold, folded):
+        for one in lists:
+            if fold(one.name) == fold(_bare(typed)):
+                return one
     known = ", ".join(one.name for one in lists) or "none"
     raise NewsCommError(f"there is no list {typed!r:.60}; the lists are: {known}")
 

@@ -4,6 +4,7 @@ import time
 from functools import cached_property
 from pathlib import Path
 
+from newscomm_server.audio.cue_sheets import is_sheet
 from newscomm_server.delivery.dismissal import fate_of
 from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.folders.layout import walk, watch_folders
@@ -15,6 +16,7 @@ from newscomm_server.library.listing import Listed, list_episodes, list_files
 from newscomm_server.library.media import under_repair
 from newscomm_server.library.recordings import Recording
 from newscomm_server.library.removal import REASONS
+from newscomm_server.titles import folded
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import ago
 from newscomm_shared.toc import Entry, entry_id_of
@@ -28,11 +30,11 @@ def why(library: Library, wanted: str, boxes: list[Box]) -> list[str]:
     if named := [file for file in unready if file.path == path or file.path.endswith(f"/{wanted}")]:
         return [_why_unready(file) for file in named[:MOST_ANSWERS]]
     found = matching_recordings(library, wanted)
-    words = wanted.casefold().split()
+    words = folded(wanted).split()
     titled = [
         one
         for one in unready
-        if words and all(word in f"{one.source}: {one.title}".casefold() for word in words)
+        if words and all(word in folded(f"{one.source}: {one.title}") for word in words)
     ]
     answers = [_why_unready(file) for file in titled[:MOST_ANSWERS]]
     for recording in found[:MOST_ANSWERS]:
@@ -121,6 +123,8 @@ def _why_unknown(library: Library, wanted: str) -> str:
                 return (
                     f"{wanted!r} is ignored, because its name or folder marks it as unfinished or not audio."
                 )
+            if is_sheet(path.name):
+                return f"{wanted!r} is a cue sheet, and gives chapters to the audio that it names."
             cause = "the disk is full." if is_full(library.home.root) else "is `newscomm server run` running?"
             return f"{wanted!r} has not been seen yet; {cause}"
     return f"{wanted!r} is not in a watch folder; copy it into {library.home.incoming}."

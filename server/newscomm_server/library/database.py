@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self, get_origin, get_type_hints
 
 from newscomm_server.home import Home
+from newscomm_server.titles import folded
 from newscomm_shared.errors import NewerFormatError, NewsCommError
 from newscomm_shared.files import move_safely, sole_use
 
@@ -47,6 +48,7 @@ class Library:
         with explained(home.database):
             self.db = sqlite3.connect(home.database, timeout=60, isolation_level=None)
             self.db.create_function("casefold", 1, str.casefold, deterministic=True)
+            self.db.create_function("folded", 1, folded, deterministic=True)
             if not self.value("PRAGMA user_version"):
                 raise NewsCommError(f"{home.database} holds no library; {RESTORE}")
             _migrate(self.db, home, self)

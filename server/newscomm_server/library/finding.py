@@ -6,6 +6,7 @@ from pathlib import Path
 from newscomm_server.library.database import Library
 from newscomm_server.library.originals import stored_form
 from newscomm_server.library.recordings import RECORDINGS, Recording
+from newscomm_server.titles import folded
 from newscomm_shared.errors import NewsCommError
 
 MOST_WORDS = 30
@@ -21,17 +22,19 @@ def matching_recordings(library: Library, wanted: str) -> list[Recording]:
         *(os.fsencode(wanted).decode(errors="replace"), path, -len(tail), tail),
     ):
         return exact
-    found, folded = search_titles(library, wanted), wanted.casefold()
-    whole = [
-        one for one in found if folded in (one.title.casefold(), f"{one.source}: {one.title}".casefold())
-    ]
-    return whole or found
+    found = search_titles(library, wanted)
+    for fold in (str.casefold, folded):
+        if whole := [
+            one for one in found if fold(wanted) in (fold(one.title), fold(f"{one.source}: {one.title}"))
+        ]:
+            return whole
+    return found
 
 
 def search_titles(library: Library, wanted: str, limit: int = -1, offset: int = 0) -> list[Recording]:
     """Return the recordings whose source and title have all the words, newest first."""
-    words = os.fsencode(wanted).decode(errors="replace").casefold().split()[:MOST_WORDS]
-    has_all = " AND ".join(["instr(casefold(s.name || ': ' || title), ?)"] * len(words)) or "0"
+    words = folded(os.fsencode(wanted).decode(errors="replace")).split()[:MOST_WORDS]
+    has_all = " AND ".join(["instr(folded(s.name || ': ' || title), ?)"] * len(words)) or "0"
     query = f"{RECORDINGS} WHERE {has_all} ORDER BY published DESC, arrival DESC LIMIT ? OFFSET ?"
     return library.records(Recording, query, *words, limit, offset)
 

@@ -8,6 +8,7 @@ from newscomm_server.library import words_work
 from newscomm_server.library.database import Library, columns
 from newscomm_server.library.recordings import put_in_order
 from newscomm_server.settings import SourceKind
+from newscomm_server.titles import folded
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.prompts import SPEEDS
 
@@ -78,19 +79,29 @@ def latest_dates(library: Library, source_id: int, count: int) -> list[float]:
     return library.column(query, source_id, count)
 
 
-def find_source(library: Library, wanted: str) -> Source:
-    """Find a source by its name, or by KIND/NAME or #ID where two share one."""
+def find_source(library: Library, wanted: str, *, or_part: bool = False) -> Source:
+    """Find a source by its name, or by KIND/NAME or #ID where two share one.
+
+    With `or_part`, some words of the name will do, if no other source has them.
+    """
     sources = all_sources(library)
-    found = [
-        one
-        for one in sources
-        if wanted.casefold() in (one.name.casefold(), f"{one.kind}/{one.name}".casefold(), f"#{one.id}")
-    ]
+    for fold in (str.casefold, folded):  # Accents count only where they tell two sources apart.
+        if found := [
+            one
+            for one in sources
+            if fold(wanted) in (fold(one.name), fold(f"{one.kind}/{one.name}"), f"#{one.id}")
+        ]:
+            break
+    words = folded(wanted).split()
+    partly = [one for one in sources if words and all(word in folded(one.name) for word in words)]
+    if or_part and not found and len(partly) == 1:
+        return partly[0]
     if len(found) > 1:
         choices = " or ".join(f"'#{one.id}' ({one.kind})" for one in found)
         raise NewsCommError(f"more than one source is called {wanted!r}; say {choices}")
     if not found:
-        near = get_close_matches(wanted, [one.name for one in sources], n=1, cutoff=0.4)
+        near = [one.name for one in partly]
+        near = near or get_close_matches(wanted, [one.name for one in sources], n=1, cutoff=0.4)
         hint = f"did you mean {near[0]!r}?" if near else "`newscomm server sources` lists them"
         raise NewsCommError(f"there is no source {wanted!r}; {hint}")
     return found[0]
