@@ -80,6 +80,7 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
             address=episode.address,
             title=episode.title,
             published=episode.published,
+            duration_s=episode.duration_s,
             seen=seen[place],
             name_key=name_keys[place],
             chapters=list(episode.chapters),

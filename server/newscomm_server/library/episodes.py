@@ -25,6 +25,7 @@ class StoredEpisode(NamedTuple):
     listed: bool = True
     wanted: bool = False
     validator: str | None = None  # Of the part downloaded so far.
+    duration_s: float | None = None  # As the feed gives it.
 
     def chapters_within(self, duration_s: float) -> tuple[Chapter, ...]:
         chapters = dict(self.fetched_chapters or self.chapters)
@@ -65,12 +66,13 @@ def save_listed(library: Library, episode: StoredEpisode) -> None:
     """Add an episode, or update what its feed says of a known one."""
     library.run(
         """INSERT INTO episodes (id, feed_id, guid, address, title, published, seen, name_key, chapters,
-            chapters_address, transcript_address, recording_id)
+            chapters_address, transcript_address, recording_id, duration_s)
         VALUES (nullif(:id, 0), :feed_id, :guid, :address, :title, :published, :seen, :name_key, :chapters,
-            :chapters_address, :transcript_address, :recording_id)
+            :chapters_address, :transcript_address, :recording_id, :duration_s)
         ON CONFLICT (id) DO UPDATE SET guid = :guid, address = :address, title = :title,
             published = :published, seen = :seen, name_key = :name_key, chapters = :chapters,
-            chapters_address = :chapters_address, transcript_address = :transcript_address, listed = 1""",
+            chapters_address = :chapters_address, transcript_address = :transcript_address, listed = 1,
+            duration_s = :duration_s""",
         **episode._asdict() | {"chapters": json.dumps(episode.chapters)},
     )
 
