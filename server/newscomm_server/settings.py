@@ -14,6 +14,7 @@ from newscomm_shared.shapes import ShapeError
 
 SourceKind = Literal["news", "podcast", "book"]
 USUAL_PORT, SHORTEST_PASSWORD = 8990, 8
+USER_AGENT = "NewsComm"
 
 FIRST_SETTINGS = """\
 # Settings of this machine. NewsComm never rewrites this file; restart the server after a change.
@@ -36,6 +37,9 @@ version = 1
 # keep_news_days = 7
 # keep_heard_days = 30
 # library_gb = 20
+
+# What the server calls itself to publishers. Some turn away names that they do not know.
+# user_agent = "NewsComm"
 
 # The web console. To reach it from other machines, listen on 0.0.0.0 and name a file that holds a password.
 # [console]
@@ -113,6 +117,7 @@ class Settings:
     keep_news_days: float = 7
     keep_heard_days: float = 30
     library_gb: float = 20.0
+    user_agent: str = USER_AGENT
     console: ConsoleSettings = field(default_factory=ConsoleSettings)
     watch: tuple[Watch, ...] = ()
 
@@ -128,6 +133,10 @@ class Settings:
                 raise ShapeError(f"is {days:g}; use 0 or more", name)
         if self.library_gb <= 0:
             raise ShapeError(f"is {self.library_gb:g}; use more than 0", "library_gb")
+        if not re.fullmatch(r"[!-~][ -~]{0,499}", self.user_agent):
+            raise ShapeError(
+                f"is {self.user_agent!r}; use 1 to 500 ASCII characters on one line", "user_agent"
+            )
 
     @property
     def cores(self) -> int:

@@ -38,6 +38,12 @@ Run = Callable[[argparse.Namespace], int | None]
 def add_command(commands: Subcommands, name: str, run: Run, *, side: str) -> argparse.ArgumentParser:
     """Add a subcommand that works in one side's home. The docstring of `run` is its help."""
     parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    add_home(parser, side)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_home(parser: argparse.ArgumentParser, side: str) -> None:
     variable = f"NEWSCOMM_{side.upper()}_HOME"
     parser.add_argument(
         "--home",
@@ -46,8 +52,6 @@ def add_command(commands: Subcommands, name: str, run: Run, *, side: str) -> arg
         help=f"the folder of the {side}'s settings and data (default: ${variable}, "
         f"else ~/.local/share/newscomm/{side})",
     )
-    parser.set_defaults(run=run)
-    return parser
 
 
 def _usual_home(side: str) -> Path:
