@@ -7,33 +7,37 @@ from pathlib import Path
 
 from newscomm_server.feeds import web
 from newscomm_server.feeds.addresses import FeedError, host_of, typed
-from newscomm_server.feeds.fetch import COMPRESSED, LIMIT_S
-from newscomm_server.feeds.markup import LARGEST_BYTES, read_document
+from newscomm_server.feeds.fetch import COMPRESSED, LIMIT_S, read_answer
+from newscomm_server.feeds.markup import read_document
 from newscomm_server.feeds.opml import is_opml, parse_opml
 from newscomm_server.feeds.parse import Feed, parse_feed
-from newscomm_shared.cli import print_json
+from newscomm_server.feeds.streams import offering_a_station
+from newscomm_server.home import Home
+from newscomm_shared.cli import add_home, print_json
 from newscomm_shared.times import clock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("feed", metavar="FILE_OR_URL")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add_home(parser, "server")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
     if "://" in args.feed:
         address = typed(args.feed)
-        with web.get(address, web.Access(address, host_of(address)), COMPRESSED, limit_s=LIMIT_S) as answer:
-            content, address = b"".join(answer.chunks(LARGEST_BYTES)), answer.address
+        access = web.Access(address, host_of(address), Home(args.home).settings.user_agent)
+        with offering_a_station(address), web.get(address, access, COMPRESSED, limit_s=LIMIT_S) as answer:
+            (content, charset), address = read_answer(answer), answer.address
     elif Path(args.feed).exists():
-        content, address = read_document(Path(args.feed)), ""
+        content, charset, address = read_document(Path(args.feed)), "", ""
     else:
         raise FeedError("there is no such file; an address begins with https://")
     if not is_opml(content):
-        _show(parse_feed(content, address), as_json=args.json)
+        _show(parse_feed(content, address, charset), as_json=args.json)
         return
-    for outline in parse_opml(content):
+    for outline in parse_opml(content, charset):
         if args.json:
             print_json(title=outline.title, host=host_of(outline.address))
         else:

@@ -1,10 +1,15 @@
 """Web addresses. Any part but the host may be a secret, so no message holds more than that."""
 
-from urllib.parse import urljoin, urlsplit
+import re
+from urllib.parse import quote, urljoin, urlsplit
 
 from newscomm_shared.errors import NewsCommError
 
 LONGEST = 8000
+HOW_TO_WRITE_A_LOGIN = "in a user or password, write / as %2F, ? as %3F, # as %23 and % as %25"
+# No feed's address has a fragment with an @ straight after its host, so such a # is part of the login.
+_LOGIN = re.compile(r"[^/?#]*(#[^/]*)?@")
+_UNWRITTEN = re.compile(r"[^/?#@:\[]*+:(?!\d*+[/?#])[^/?#@]*+[/?#].*@")  # What follows the colon is no port.
 _PORTS = {"http": 80, "https": 443}
 
 
@@ -23,7 +28,11 @@ def typed(text: str) -> str:
         scheme, rest = "https", scheme
     elif scheme.lower() in ("feed", "itpc", "pcast", "podcast"):
         scheme = "https"
+    if (login := _LOGIN.match(rest)) and ":" in login[0]:
+        rest = re.sub(r"[#?\[\]]", lambda found: quote(found[0]), login[0]) + rest[login.end() :]
     address = f"{scheme.lower()}://{rest}"
+    if _UNWRITTEN.match(rest):
+        raise FeedError(f"the address is not valid; {HOW_TO_WRITE_A_LOGIN}")
     origin(address)
     return address
 

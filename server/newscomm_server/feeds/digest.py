@@ -21,6 +21,7 @@ _PREFIXES = {
     "http://search.yahoo.com/mrss": "media",
     "http://search.yahoo.com/mrss/": "media",
     "http://podlove.org/simple-chapters": "psc",
+    "https://github.com/podcastindex-org/podcast-namespace/blob/main/docs/1.0.md": "podcast",
     "https://podcastindex.org/namespace/1.0": "podcast",
     "http://purl.org/dc/elements/1.1/": "dc",
     "http://purl.org/dc/terms/": "dcterms",
@@ -45,7 +46,7 @@ _TEXTS = {
     **dict.fromkeys(("guid", "id", "itunes:new-feed-url"), LONGEST_TEXT),
     **dict.fromkeys(("title", "dc:title", "media:title"), 2000),
     **dict.fromkeys(("itunes:type", "itunes:duration", "itunes:season", "itunes:episode", *_DATES), 100),
-    "language": 100,
+    **dict.fromkeys(("language", "podcast:season", "podcast:episode"), 100),
 }
 _EMPTY = {"enclosure", "link", "media:content", "podcast:chapters", "psc:chapters", "psc:chapter"}
 _NOTES = {"description", "summary", "content", "content:encoded", "itunes:summary"}

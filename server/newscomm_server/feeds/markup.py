@@ -57,11 +57,11 @@ def read_document(path: Path) -> bytes:
         return file.read(LARGEST_BYTES + 1)
 
 
-def safe_xml(content: bytes) -> bytes:
-    """Return a document as UTF-8, unless it is too large or could expand."""
+def safe_xml(content: bytes, charset: str = "") -> bytes:
+    """Return a document as UTF-8, unless it is too large or could expand. `charset` is its server's word."""
     if len(content) > LARGEST_BYTES:
         raise FeedError(f"larger than the limit of {LARGEST_BYTES // 1_000_000} MB")
-    text = _as_utf8(content)
+    text = _as_utf8(content, charset)
     if text.count(b"<") > MOST_TAGS:
         raise FeedError(f"has more than the limit of {MOST_TAGS:,} tags")
     entity = _RISKY_ENTITY.search(text)
@@ -70,20 +70,34 @@ def safe_xml(content: bytes) -> bytes:
     return text
 
 
-def _as_utf8(content: bytes) -> bytes:
+def _as_utf8(content: bytes, served_as: str) -> bytes:
     # An editor writes a byte order mark and leaves the old declaration, so the mark wins.
     if (marked := json.detect_encoding(content)) != "utf-8":
         return content.decode(marked, "replace").encode()
-    charset = "utf-8"
-    with suppress(LookupError):
-        if (declared := _DECLARED.match(content)) and not (
-            name := codecs.lookup(declared[1].decode()).name
-        ).startswith(_NOT_CHARSETS):
-            charset = name
+    # Servers name a default charset for all that they send, so it never overrules the document itself.
+    declared = _DECLARED.match(content)
+    charset = (declared and _codec(declared[1].decode())) or (
+        _codec(served_as) if served_as and not _has_sound_utf8(content) else ""
+    )
+    charset = charset or "utf-8"
     # The new line hides the declaration from feedparser's own search for it.
     return bytes(
         convert_to_utf8({"content-type": f"application/xml; charset={charset}"}, b"\n" + content, {})
     )
+
+
+def _codec(charset: str) -> str:
+    with suppress(LookupError, ValueError):
+        if not (name := codecs.lookup(charset).name).startswith(_NOT_CHARSETS):
+            return name
+    return ""
+
+
+def _has_sound_utf8(content: bytes) -> bool:
+    try:
+        return not content.decode().isascii()
+    except UnicodeDecodeError:
+        return False
 
 
 def markup(text: bytes) -> Iterator[Tag | bytes]:

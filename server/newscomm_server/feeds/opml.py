@@ -26,11 +26,11 @@ def is_opml(content: bytes) -> bool:
     return root is not None and root[1].lower() == b"opml"
 
 
-def parse_opml(content: bytes) -> list[Outline]:
+def parse_opml(content: bytes, charset: str = "") -> list[Outline]:
     """Return the feeds, from folders of any depth."""
     if not is_opml(content):
         raise FeedError("not an OPML file")
-    text = safe_xml(content)
+    text = safe_xml(content, charset)
     if not re.search(rb"</opml\s*>", text, re.IGNORECASE):
         raise FeedError("damaged OPML: it is cut off")
     outlines: list[Outline] = []

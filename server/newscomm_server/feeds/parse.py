@@ -10,6 +10,7 @@ from typing import Any
 import feedparser
 
 from newscomm_server.feeds.addresses import FeedError, resolve
+from newscomm_server.feeds.dates import Dates
 from newscomm_server.feeds.digest import Digest, Extras
 from newscomm_server.feeds.markup import safe_xml
 from newscomm_server.feeds.show_notes import MOST_CHAPTERS, chapters_in
@@ -18,6 +19,7 @@ from newscomm_shared.structure import Chapter
 from newscomm_shared.times import parse_clock
 
 _TRANSCRIPT_FORMATS = {"vtt": 0, "webvtt": 0, "srt": 1, "subrip": 1, "json": 2}  # The lowest is preferred.
+_YEAR_3000 = 32_503_680_000
 _NOT_SOUND = ("image/", "text/", "application/pdf", "application/x-bittorrent")
 
 
@@ -41,12 +43,13 @@ class Feed:
     serial: bool
     filed_as_news: bool | None  # None if it has no category.
     new_address: str
+    next_page: str  # Where a feed that comes in pages goes on.
     episodes: tuple[Episode, ...]
 
 
-def parse_feed(content: bytes, address: str = "") -> Feed:
+def parse_feed(content: bytes, address: str = "", charset: str = "") -> Feed:
     """Episodes come in the feed's order. Items with nothing to hear are left out."""
-    text = safe_xml(content)
+    text = safe_xml(content, charset)
     if not (digest := Digest(text)).is_feed:
         is_page = re.search(rb"<(!doctype html|html|body)", text[:4096], re.IGNORECASE)
         raise FeedError("a web page, not a feed" if is_page else "not an RSS or Atom feed")
@@ -58,12 +61,15 @@ def parse_feed(content: bytes, address: str = "") -> Feed:
     except ValueError, OverflowError, LookupError, AssertionError, TypeError:
         raise FeedError("too damaged to read as a feed") from None
     language = _text(parsed.feed, "language")
-    episodes = (_episode(entry, _extras(entry, digest), address, language) for entry in parsed.entries)
+    dates = Dates(language)
+    episodes = (_episode(entry, _extras(entry, digest), address, language, dates) for entry in parsed.entries)
+    links = {link.get("rel"): link.get("href", "") for link in parsed.feed.get("links", [])}
     return Feed(
         title=speakable(parsed.feed.get("title", "")),
         serial=_text(parsed.feed, "itunes_type").lower() == "serial",
         filed_as_news=any(map(NEWS_WORDS.search, digest.categories)) if digest.categories else None,
         new_address=resolve(address, _text(parsed.feed, "itunes_new-feed-url")),
+        next_page=resolve(address, links.get("next") or links.get("prev-archive", "")),
         episodes=tuple(filter(None, episodes)),
     )
 
@@ -79,7 +85,7 @@ def _extras(entry: Any, digest: Digest) -> Extras:
     return digest.extras[int(index)] if index else Extras([], [])
 
 
-def _episode(entry: Any, extras: Extras, base: str, language: str) -> Episode | None:
+def _episode(entry: Any, extras: Extras, base: str, language: str, dates: Dates) -> Episode | None:
     files = [(one.get("href"), one.get("type", "")) for one in entry.get("enclosures", [])]
     files += [
         (one.get("url"), one["type"])
@@ -90,7 +96,6 @@ def _episode(entry: Any, extras: Extras, base: str, language: str) -> Episode | 
     if not files:
         return None
     address, _ = min(files, key=lambda file: file[1].startswith("video/"))
-    date = entry.get("published_parsed") or ("updated_parsed" in entry and entry["updated_parsed"])
     duration_s = _seconds(_text(entry, "itunes_duration")) or None
     chapters = [
         Chapter(start_s, chapter.get("title", ""))
@@ -102,14 +107,26 @@ def _episode(entry: Any, extras: Extras, base: str, language: str) -> Episode | 
         guid=_text(entry, "id"),
         address=resolve(base, address),
         title=speakable(_text(entry, "title")) or "Untitled",
-        published=float(calendar.timegm(date)) if date and 1970 <= date[0] < 3000 else None,
+        published=_published(entry, dates),
         duration_s=duration_s,
-        season=_number(_text(entry, "itunes_season")),
-        number=_number(_text(entry, "itunes_episode")),
+        season=_number(entry, "season"),
+        number=_number(entry, "episode"),
         chapters=tuple(Chapter(start_s, speakable(title)) for start_s, title in chapters),
         chapters_address=resolve(base, _table(entry, "podcast_chapters").get("url", "")),
         transcript_address=resolve(base, _best_transcript(extras.transcripts, language)),
     )
+
+
+def _published(entry: Any, dates: Dates) -> float | None:
+    """feedparser takes a zone that it does not know for UTC, so it has only the last word."""
+    for name in ("published", "updated"):
+        if name in entry:
+            instant = dates.instant(_text(entry, name))
+            if instant is None and (parts := entry.get(f"{name}_parsed")) and parts[0] >= 1970:
+                instant = calendar.timegm(parts)
+            if instant is not None and 0 <= instant < _YEAR_3000:
+                return float(instant)
+    return None
 
 
 def _best_transcript(listed: list[dict[str, str]], language: str) -> str:
@@ -137,8 +154,12 @@ def _table(element: Any, name: str) -> Any:
     return value if isinstance(value, dict) else {}
 
 
-def _number(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"\d{1,9}", text) else None
+def _number(entry: Any, name: str) -> int | None:
+    """Episode 2.5 counts as 2, and its date puts it after that."""
+    for prefix in ("itunes", "podcast"):
+        if found := re.fullmatch(r"(\d{1,9})(\.\d+)?", _text(entry, f"{prefix}_{name}")):
+            return int(found[1])
+    return None
 
 
 def _seconds(text: str) -> float | None:

@@ -4,21 +4,31 @@ import ipaddress
 import logging
 import socket
 import ssl
+import string
 import threading
 import time
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from http.client import HTTPException, responses
-from urllib.parse import unquote_to_bytes, urlsplit
+from http.client import BadStatusLine, HTTPException, responses
+from urllib.parse import quote_from_bytes, unquote_to_bytes, urlsplit
 
 from urllib3 import BaseHTTPResponse, Retry, exceptions
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import parse_url
 
-from newscomm_server.feeds.addresses import FeedError, is_downgrade, origin, resolve, with_login
+from newscomm_server.feeds.addresses import (
+    HOW_TO_WRITE_A_LOGIN,
+    FeedError,
+    is_downgrade,
+    origin,
+    resolve,
+    with_login,
+)
+from newscomm_server.feeds.streams import LiveStream
 from newscomm_server.library.jobs import LONGEST_NOT_BEFORE_S
+from newscomm_server.settings import USER_AGENT
 
 SILENCE_S = 20
 REDIRECTS = 15  # Audio often passes through a chain of audience counters.
@@ -31,12 +41,17 @@ class TooLarge(FeedError):
     pass
 
 
+class Missing(FeedError):
+    pass
+
+
 @dataclass(frozen=True)
 class Access:
     """What a subscription may use: its login, and the one host that may have a private address."""
 
     address: str
     own_host: str | None
+    user_agent: str = USER_AGENT
 
 
 @dataclass
@@ -66,6 +81,7 @@ class Answer:
 @contextmanager
 def get(address: str, access: Access, headers: Mapping[str, str], *, limit_s: float) -> Iterator[Answer]:
     """Follow redirects to an answer of 200, 206, 304 or 416. Raises FeedError."""
+    headers = {"User-Agent": access.user_agent, **headers}
     deadline, lasting, in_public = time.monotonic() + limit_s, address, []
     for _ in range(REDIRECTS + 1):
         with ExitStack() as cleanup:
@@ -75,10 +91,10 @@ def get(address: str, access: Access, headers: Mapping[str, str], *, limit_s: fl
                 response = _request(connection, with_login(address, access.address), headers)
             cleanup.callback(response.close)
             if not (location := response.get_redirect_location()):
-                _check_status(response, address)
+                _check_status(response, with_login(address, access.address))
                 yield Answer(response, address, lasting, in_public[0], deadline)
                 return
-        target = resolve(address, location)
+        target = resolve(address, _as_sent(location))
         if response.status in (301, 308) and lasting == address and not is_downgrade(address, target):
             lasting = target
         address = target
@@ -95,6 +111,15 @@ def is_public(number: str) -> bool:
         elif address.is_site_local:
             return False
     return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+def _as_sent(location: str) -> str:
+    """Headers are read as Latin-1. The same bytes must go back, and a host's name must be readable."""
+    raw = location.encode("latin-1")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return quote_from_bytes(raw, string.punctuation)
 
 
 def _connect(address: str, access: Access, deadline: float, cleanup: ExitStack) -> HTTPConnection:
@@ -134,7 +159,7 @@ def _cut(line: socket.socket) -> None:
 def _request(connection: HTTPConnection, address: str, headers: Mapping[str, str]) -> BaseHTTPResponse:
     parts = urlsplit(address)
     login, _, server = parts.netloc.rpartition("@")
-    sent = {"Host": server.encode("idna").decode(), "User-Agent": "NewsComm", "Accept": "*/*", **headers}
+    sent = {"Host": server.encode("idna").decode(), "Accept": "*/*", **headers}
     if login:
         pair = unquote_to_bytes(login if ":" in login else f"{login}:")
         sent["Authorization"] = f"Basic {b64encode(pair).decode()}"
@@ -150,7 +175,10 @@ def _check_status(response: BaseHTTPResponse, address: str) -> None:
     with suppress(exceptions.InvalidHeader, ValueError, OverflowError):
         wait_s = min(Retry().get_retry_after(response) or 0, LONGEST_NOT_BEFORE_S)
     meaning = responses.get(response.status, "unknown")
-    raise FeedError(f"{origin(address)[1]} answered {response.status} ({meaning})", wait_s)
+    cause = f"{origin(address)[1]} answered {response.status} ({meaning})"
+    if response.status == 401 and urlsplit(address).username:
+        cause += f"; check the login: {HOW_TO_WRITE_A_LOGIN}"
+    raise (Missing if response.status in (404, 410) else FeedError)(cause, wait_s)
 
 
 @contextmanager
@@ -160,6 +188,8 @@ def _explained(address: str, deadline: float) -> Iterator[None]:
     try:
         yield
     except (OSError, HTTPException, exceptions.HTTPError, ValueError) as error:
+        if isinstance(error, BadStatusLine) and error.args[0].startswith("ICY 200"):
+            raise LiveStream from None
         if isinstance(error, socket.gaierror):
             cause = "cannot be found; check the address and the network"
         elif isinstance(error, exceptions.NewConnectionError):
@@ -168,6 +198,8 @@ def _explained(address: str, deadline: float) -> Iterator[None]:
             cause = "took too long to answer"
         elif isinstance(error, ssl.SSLCertVerificationError):
             cause = f"has a certificate that is not trusted ({error.verify_message})"
+        elif isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
+            cause = "does not speak https on that port"
         else:
             cause = "sent an answer that was cut off or garbled"
         raise FeedError(f"{host} {cause}") from None
