@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from newscomm_server.feeds import order, selection
+from newscomm_server.feeds import chronology, order, selection
 from newscomm_server.feeds.addresses import host_of
 from newscomm_server.feeds.fetch import Fetched
 from newscomm_server.feeds.parse import Episode, Feed
@@ -65,9 +65,8 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
     listed = list({(one.guid, one.address): one for one in reversed(feed.episodes)}.values())[::-1]
     dated = stored.kind == "news" or (len(listed) == 1 and not stored.serial)
     matches, now = _match(listed, known, dated=dated), time.time()
-    # A date in the future would make an episode the latest for ever.
     seen = [min(matches[place].seen, now - 1) if place in matches else now for place in range(len(listed))]
-    dates = [min(one.published or first, first + 86400) for one, first in zip(listed, seen, strict=True)]
+    dates = chronology.believed_dates(listed, matches, known, now)
     name_keys = order.name_keys(listed, dates, serial=stored.serial)
     guids = Counter(episode.guid for episode in listed)
     episodes.unlist_all(library, stored.id)

@@ -38,7 +38,7 @@ def choose(library: Library, feed: StoredFeed) -> None:
     if feed.kind == "news":
         chosen = listed[-1:]
     elif newest_first:
-        chosen = sorted(listed, key=lambda one: one.published or one.seen)[::-1][:NEWEST_FEW]
+        chosen = sorted(listed, key=lambda one: one.believed_date)[::-1][:NEWEST_FEW]
     elif feed.serial:
         chosen = _next_parts(library, feed, listed)
     else:

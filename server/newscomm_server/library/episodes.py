@@ -27,6 +27,11 @@ class StoredEpisode(NamedTuple):
     validator: str | None = None  # Of the part downloaded so far.
     duration_s: float | None = None  # As the feed gives it.
 
+    @property
+    def believed_date(self) -> float:
+        """The date that it is ordered by, which in `name_key` is larger than any season or number."""
+        return max(map(float, self.name_key.split()[:3]), default=self.published or self.seen)
+
     def chapters_within(self, duration_s: float) -> tuple[Chapter, ...]:
         chapters = dict(self.fetched_chapters or self.chapters)
         return tuple(sorted(Chapter(*one) for one in chapters.items() if 0 <= one[0] < duration_s))

@@ -69,7 +69,7 @@ def _admit(task: Task, episode: StoredEpisode, prepared: Prepared, alias: str) -
         name_key=episode.name_key,
         track_key=None,
     )
-    date = min(episode.published or episode.seen, episode.seen)
+    date = min(episode.believed_date, episode.seen)
     return admit(
         task.library, prepared, description, alias=alias, published=date, revises=episode.recording_id
     )
