@@ -43,6 +43,11 @@ def subscribed_feeds(library: Library) -> list[StoredFeed]:
     return library.records(StoredFeed, f"{_FEEDS} WHERE address NOT NULL ORDER BY name COLLATE NOCASE, f.id")
 
 
+def all_feeds(library: Library) -> list[StoredFeed]:
+    """Those that were unsubscribed come last."""
+    return library.records(StoredFeed, f"{_FEEDS} ORDER BY address IS NULL, f.id")
+
+
 def add_feed(library: Library, address: str) -> int:
     return int(library.value("INSERT INTO feeds (fingerprint) VALUES (?) RETURNING id", _digest(address)))
 

@@ -12,8 +12,9 @@ def work(task: Task) -> None:
     library, feed = task.library, feed_by_id(task.library, int(task.job.subject))
     if not feed.address:
         return
+    access = Access(feed.address, feed.own_host, library.home.settings.user_agent)
     try:
-        fetched = fetch_feed(Access(feed.address, feed.own_host), feed.etag, feed.modified)
+        fetched = fetch_feed(access, feed.etag, feed.modified, kind=feed.kind)
     except FeedError as error:
         with library.transaction():  # A serial's listener moves on, though its feed is down.
             selection.choose(library, feed_by_id(library, feed.id))
