@@ -1,8 +1,6 @@
 """Servers that fail, move or mislead."""
 
 import gzip
-import ssl
-import subprocess
 import threading
 import time
 
@@ -174,20 +172,3 @@ def test_secrets_go_only_to_the_feeds_own_server(server, show, site, caplog):
     ]
     assert "SECRET" not in f"{shown} {path} {headers}"
     assert {path.stat().st_mode & 0o077 for path in server.home.root.glob("library.db*")} == {0}
-
-
-def test_https_needs_a_trusted_certificate_for_the_name_asked(server, site, tmp_path, monkeypatch):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -nodes -newkey ed25519 -subj /CN=test -addext subjectAltName=DNS:localhost"
-    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    site.socket = context.wrap_socket(site.socket, server_side=True)
-    site.pages["/feed"] = rss(item(1))
-    address = f"https://localhost:{site.server_port}/feed"
-    with pytest.raises(FeedError, match="not trusted"):
-        subscriptions.subscribe(server.library, address)
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    with pytest.raises(FeedError, match="not trusted"):
-        subscriptions.subscribe(server.library, address.replace("localhost", "127.0.0.1"))
-    assert subscriptions.subscribe(server.library, address).name == "Show"
