@@ -2,8 +2,8 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from email.utils import parsedate
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from email.utils import parsedate, parsedate_tz
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -31,9 +31,10 @@ class Dates:
         """A time with no zone is taken as UTC."""
         text = _YEAR_LAST.sub(r"\1 \3 \2", " ".join(text.split()))
         with suppress(ValueError, OverflowError):
+            return _timestamp(datetime.fromisoformat(text))
+        with suppress(ValueError, OverflowError):
             if not (parts := _CLOCK.fullmatch(text)):
-                day = self._day(text)
-                return datetime.combine(day, time(), UTC).timestamp() if day else None
+                return _timestamp(day) if (day := self._day(text)) else None
             hour = int(parts["hour"])
             if parts["half"] and hour <= 12:
                 hour = hour % 12 + 12 * (parts["half"].lower() == "p")
@@ -42,16 +43,15 @@ class Dates:
                 return datetime.combine(day, clock, self._zone(parts["zone"])).timestamp()
         return None
 
-    def _day(self, text: str) -> date | None:
+    def _day(self, text: str) -> datetime | None:
         with suppress(ValueError):
-            return date.fromisoformat(text)
+            return datetime.fromisoformat(text)
         # A program with no date to give writes the year 0001, which this would take for 2001.
         if (english := parsedate(f"{text} 00:00 GMT")) and "0001" not in text:
-            return date(*english[:3])
+            return datetime(*english[:3])
         if (parts := _DAY.fullmatch(text)) and (month := self._look_up(f"15 {parts[2]} 2001")):
-            return date(int(parts[3]), month.month, int(parts[1]))
-        found = self._look_up(text) if re.search(r"\d", text) else None
-        return found.date() if found else None
+            return datetime(int(parts[3]), month.month, int(parts[1]))
+        return self._look_up(text) if re.search(r"\d", text) else None
 
     def _zone(self, text: str) -> tzinfo:
         name = text.strip("() ")
@@ -60,6 +60,8 @@ class Dates:
             return timezone(-size if offset[1] == "-" else size)
         if name.upper() in ("", "Z", "UT", "UTC", "GMT"):
             return UTC
+        if (american := parsedate_tz(f"1 Jan 2001 00:00 {name}")) and american[9]:
+            return timezone(timedelta(seconds=american[9]))
         if name.upper() == "IST":
             return timezone(timedelta(hours=_IST.get(self._language, 5.5)))
         if re.fullmatch(r"[A-Z]\w+(/[A-Z][\w-]+)+", name):
@@ -82,3 +84,7 @@ class Dates:
                         self._known[text] = found
                         break
         return self._known.get(text)
+
+
+def _timestamp(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).timestamp()

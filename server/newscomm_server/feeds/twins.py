@@ -9,6 +9,7 @@ from newscomm_server.feeds.parse import Episode, Feed
 from newscomm_server.library.database import Library
 from newscomm_server.library.episodes import StoredEpisode, episodes_of
 from newscomm_server.library.feeds import StoredFeed, all_feeds
+from newscomm_server.titles import NEWS_WORDS
 
 
 def twin_of(library: Library, address: str, feed: Feed) -> StoredFeed | None:
@@ -20,7 +21,9 @@ def twin_of(library: Library, address: str, feed: Feed) -> StoredFeed | None:
         if not (is_same_path or is_same_name):
             continue
         # Two stations' bulletins can agree in title, hour and number, but not in where their audio is.
-        strictly = stored.kind == "news" or len(feed.episodes) == 1 or is_bulletins(feed)
+        is_news = stored.kind == "news" or bool(NEWS_WORDS.search(feed.title)) or is_bulletins(feed)
+        is_elsewhere = _server(stored.address) not in ("", _server(address))
+        strictly = is_news or is_elsewhere or (len(feed.episodes) == 1 and not is_same_path)
         known = [one for one in episodes_of(library, stored.id) if one.listed or not stored.address]
         # Of a feed that was unsubscribed, only the episodes that were downloaded are left.
         if _mostly_in(known, feed.episodes, strictly) and (
@@ -38,7 +41,7 @@ def _mostly_in(
     def mark(one: Episode | StoredEpisode) -> tuple[object, ...]:
         is_unique = len(one.guid) >= 20  # As a UUID or an address is.
         where = _path(one.address) if strictly and not is_unique else None
-        return one.guid or one.title, one.published, where
+        return one.guid, one.title, one.published, where
 
     marks, dates = set(map(mark, those)), [one.published or 0 for one in those]
     first, last = min(dates, default=0), max(dates, default=0)
@@ -46,5 +49,9 @@ def _mostly_in(
     return sum(compared) > 0.8 * len(compared)
 
 
-def _path(address: str) -> tuple[str, str]:
-    return (host, urlsplit(address).path) if (host := host_of(address)) else ("", "")
+def _server(address: str) -> str:
+    return urlsplit(address).netloc.rpartition("@")[2].lower() if host_of(address) else ""
+
+
+def _path(address: str) -> str:
+    return (server := _server(address)) and server + urlsplit(address).path

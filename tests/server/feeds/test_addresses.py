@@ -9,7 +9,7 @@ from newscomm_shared.cli import main
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.usage import Listening, Usage
 from tests.server.feeds.conftest import sound
-from tests.server.feeds.publisher import item, reply, rss
+from tests.server.feeds.publisher import item, publishing, reply, rss
 
 
 @pytest.mark.parametrize("form", ["/feed?token={}", "/{}/feed"])
@@ -40,6 +40,14 @@ def test_a_feed_that_carries_another_show_as_well_is_not_that_show(server, site)
     subscriptions.subscribe(server.library, f"{site.root}/feed?show=one")
     site.pages["/feed"] = rss(*map(item, range(9)), title="Network")
     subscriptions.subscribe(server.library, f"{site.root}/feed?show=all")
+    assert len(subscriptions.subscriptions(server.library)) == 2
+
+
+def test_feeds_that_look_alike_on_two_servers_are_two_sources(server, site):
+    with publishing("127.0.0.1") as other:
+        for one in (site, other):
+            one.pages["/feed"] = rss(item(2), item(1))
+            subscriptions.subscribe(server.library, f"{one.root}/feed")
     assert len(subscriptions.subscriptions(server.library)) == 2
 
 
