@@ -42,6 +42,8 @@ class Stage(StrEnum):
     DOWNLOAD = "download", 1, "downloading"
     IMPORT_EPISODE = "take-episode", ANALYSIS, "analysing"
     IMPORT_FILE = "take", ANALYSIS, "analysing"
+    # The subject is a source.
+    REGROUP = "regroup", 1, "sorting books"
     # The subject is a recording.
     ANALYZE = "analyze", ANALYSIS, "analysing again"
     MEND = "mend", 1, "mending"
