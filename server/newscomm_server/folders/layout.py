@@ -4,11 +4,13 @@ import logging
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from newscomm_server.folders.books import split_folders
+from newscomm_server.folders.numbering import UNREADABLE, split_mark, storable
 from newscomm_server.home import Home
 from newscomm_server.library.sources import NewSource
 from newscomm_server.settings import SourceKind
@@ -16,15 +18,17 @@ from newscomm_server.titles import name_to_words, natural_key, title_for
 
 log = logging.getLogger(__name__)
 KINDS: dict[str, SourceKind] = {"radio": "news", "podcasts": "podcast", "books": "book"}
-_LOOSE = {"news": "News", "podcast": "Podcasts", "book": "Book"}
+LOOSE: dict[SourceKind, str] = {"news": "News", "podcast": "Podcasts", "book": "Book"}
 PATIENCE_S = 15  # A folder that is silent for longer has hung. A sleeping disk wakes sooner.
 
 _NETWORK = re.compile(r"nfs4?|cifs|smb3|9p|afs|ceph|autofs|virtiofs|vboxsf|fuse(\..+)?")
+_HIDDEN = r"\.(?! ?\. ?\.).*"  # An ellipsis begins a title.
 _LITTER_FOLDER = re.compile(
-    r"\..*|@eadir|[#@]recycle|#snapshot|\$recycle\.bin|__macosx|incomplete|lost\+found", re.IGNORECASE
+    _HIDDEN + r"|@eadir|[#@]recycle|#snapshot|\$recycle\.bin|__macosx|incomplete|lost\+found", re.IGNORECASE
 )
 _LITTER_FILE = re.compile(
-    r"""(\.|~syncthing~|~\$).* | .*~
+    r"""\.(?![ ]?\.[ ]?\.).* | (~syncthing~|~\$).* | .*~
+    | \..*\.\w{3,4}\.\w{6}  # rsync's work file for a name that begins with an ellipsis
     | .*\.(part(-frag\d+)?|partial|crdownload|download|filepart|tmp|temp|ytdl|aria2|!qb|!ut|!sync)
     | .*\.(temp|partial|dash|hls|f\d{3})\.\w+  # a downloader's work files, which have a real suffix
     | .*\.(jpe?g|png|gif|webp|bmp|tiff?|ico|svg|nfo|txt|md|pdf|epub|mobi|rtf|docx?|html?|xml|opf|opml|json)
@@ -52,33 +56,60 @@ class WatchFolder(NamedTuple):
         """Whether a path lies in, or is, a folder that is never read."""
         return any(map(_LITTER_FOLDER.fullmatch, path.relative_to(self.path).parts))
 
-    def _place_of(self, path: Path) -> tuple[SourceKind, list[str]]:
-        """Return a file's kind, and its folders from its source's own down."""
+    def _place_of(self, path: Path) -> tuple[SourceKind, tuple[str, ...]]:
+        """Return a file's kind, and its folders from the outermost down."""
         folders, kind = list(path.relative_to(self.path).parts[:-1]), self.kind
         if not kind and folders and folders[0].lower() in KINDS:
             kind = KINDS[folders.pop(0).lower()]
-        return kind or "podcast", folders
+        return kind or "podcast", tuple(folders)
+
+    def folders_of(self, path: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the folders that lead to a file's source, and those inside it."""
+        kind, folders = self._place_of(path)
+        return split_folders(folders) if kind == "book" else (folders[:1], folders[1:])
+
+    def top_of(self, path: Path) -> Path | None:
+        """Return how the paths begin of all that may be in one source with a file. A loose one has none."""
+        depth = len(self._place_of(path)[1])
+        return path.parents[depth] / self.folders_of(path)[0][0] if depth else None
+
+    def top_origin_of(self, path: Path) -> str:
+        """Return the origin that a file's outermost folder gave it, before books were told apart."""
+        kind, folders = self._place_of(path)
+        name = "".join(map(name_to_words, folders[:1]))
+        return f"{kind}/{name or self._name_for_loose(kind)}"
 
     def has_lost_folder_of(self, path: Path) -> bool:
         """Whether a file was in a source's folder here, and that is gone."""
-        depth = len(self._place_of(path)[1]) if path.is_relative_to(self.path) else 0
-        return depth > 0 and not path.parents[depth - 1].exists()
+        if not path.is_relative_to(self.path) or not (outer := self.folders_of(path)[0]):
+            return False
+        return not path.parents[len(self._place_of(path)[1]) - len(outer)].exists()
 
     def name_key_of(self, path: Path) -> str:
         """Return what orders a file within its source, wherever that source lies."""
-        return natural_key(Path(*self._place_of(path)[1][1:], path.name))
+        return natural_key(Path(*self.folders_of(path)[1], path.name))
 
     def source_of(self, path: Path) -> NewSource:
-        kind, folders = self._place_of(path)
-        if folders:
-            name = name_to_words(folders[0])
-        elif kind == "podcast":
-            name = ""
-        else:
+        """By the path alone. The files around it may yet show that it is a book of its own."""
+        kind, folders = self._place_of(path)[0], self.folders_of(path)[0]
+        if not folders and kind != "podcast":
             # news-0700 replaces news-0600 and not weather; `Emma 2` follows `Emma 1`.
-            name = re.sub(r"[\W\d]*\d[\W\d]*", " ", title_for(path, "")).strip()
-        name = name or (self.kind and name_to_words(self.path.name)) or _LOOSE[kind]
-        return NewSource(f"{kind}/{name}", name, kind)
+            name = title_for(Path(storable(path.name)), "")
+            title, mark = split_mark(name) if kind == "book" else (name, "")
+            if mark and not re.search(r"\d", mark):
+                name = f"{title} {mark.split()[0]}"
+            folders = (re.sub(r"(?:[^\w\uf780-\uf7ff]|\d)*\d(?:[^\w\uf780-\uf7ff]|\d)*", " ", name),)
+        named = [one for one in folders if name_to_words(storable(one))]
+        return source_at(kind, named or [self._name_for_loose(kind)])
+
+    def _name_for_loose(self, kind: SourceKind) -> str:
+        return (self.kind and name_to_words(self.path.name)) or LOOSE[kind]
+
+
+def source_at(kind: SourceKind, folders: Sequence[str]) -> NewSource:
+    names = [name_to_words(storable(one)) for one in folders]
+    name = name_to_words(UNREADABLE.sub(" ", names[-1])) or LOOSE[kind]
+    return NewSource("/".join([kind, *names]), name, kind)
 
 
 def is_litter_name(folder: str, name: str) -> bool:

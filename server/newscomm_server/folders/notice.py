@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from newscomm_server.folders.layout import Sighting, WatchFolder, watch_folders
-from newscomm_server.library import jobs, originals
+from newscomm_server.library import jobs, originals, regrouping
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.sources import ensure_source
@@ -27,6 +27,8 @@ def notice(library: Library, folder: WatchFolder, sighting: Sighting) -> None:
                 changed.add(path)
             else:
                 import_again(library, recording_id)
+        if any(flips.values()):
+            regrouping.ask_for_untagged(library)
         for each in sorted((Path(os.fsdecode(path)) for path in changed), key=natural_key):
             _queue(library, folder, each, found[os.fsencode(each)])
 

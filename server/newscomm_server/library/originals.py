@@ -74,9 +74,12 @@ def present_outside(library: Library, folders: Sequence[Path]) -> list[bytes]:
 
 
 def add_or_restamp(library: Library, path: Path, source_id: int, stamp: str) -> int:
+    """A source that is still to be regrouped keeps its files until then, so as to hand on its settings."""
     file_id: int = library.value(
         """INSERT INTO files (path, source_id, stamp) VALUES (?, ?, ?)
-        ON CONFLICT (path) DO UPDATE SET stamp = excluded.stamp, source_id = excluded.source_id
+        ON CONFLICT (path) DO UPDATE SET stamp = excluded.stamp, source_id = iif(EXISTS (
+            SELECT 1 FROM jobs WHERE stage = 'regroup' AND subject = CAST(files.source_id AS TEXT)
+            AND state IN ('waiting', 'working')), files.source_id, excluded.source_id)
         RETURNING id""",
         *(stored_form(library, path), source_id, stamp),
     )

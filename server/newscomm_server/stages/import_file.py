@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from newscomm_server.audio.decode import AudioError, audio_hash, read_tags
+from newscomm_server.audio.decode import AudioError, Tags, audio_hash, read_tags
 from newscomm_server.delivery.mending import is_usable
+from newscomm_server.folders.grouping import Neighbours, name_apart
 from newscomm_server.folders.half_copies import checksums_of, continues
 from newscomm_server.folders.layout import PATIENCE_S, WatchFolder, stamp_of, watch_folders
 from newscomm_server.folders.notice import import_again
-from newscomm_server.library import history, jobs, media, originals, recordings, removal
+from newscomm_server.library import history, jobs, media, originals, recordings, regrouping, removal
 from newscomm_server.library.database import Library
 from newscomm_server.library.history import SLACK_S
 from newscomm_server.library.originals import Original
@@ -39,7 +40,7 @@ def work(task: Task) -> None:
     if not folder:  # It is no longer watched.
         originals.set_vanished(task.library, file.id)
         return
-    _check_that_it_answers(folder.path, file.path)
+    check_that_it_answers(folder.path, file.path)
     try:
         if _is_settled(task, file):
             _import(task, folder, file)
@@ -52,7 +53,7 @@ def work(task: Task) -> None:
             raise
 
 
-def _check_that_it_answers(folder: Path, path: Path) -> None:
+def check_that_it_answers(folder: Path, path: Path) -> None:
     """Put off the files of a share that hangs, so that the worker goes on to others."""
     if not (folder in _probes and _probes[folder].is_alive()):
         _probes[folder] = threading.Thread(target=_probe, args=[path], daemon=True)
@@ -85,6 +86,7 @@ def _is_settled(task: Task, file: Original) -> bool:
 def _import(task: Task, folder: WatchFolder, file: Original) -> None:
     library, path = task.library, file.path
     tags, alias, status = read_tags(path), audio_hash(path), path.stat()
+    file = _find_its_book(task, folder, file, tags)
     description = Description(
         source_id=file.source_id,
         title=title_for(path, tags.title),
@@ -98,6 +100,7 @@ def _import(task: Task, folder: WatchFolder, file: Original) -> None:
         if known and known.removed not in WANTED_BACK:
             if _is_settled(task, file):
                 _settle_in(task, folder, file, known, description, checksums, grew)
+                _join_its_book(library, folder, file.id)
                 jobs.finish(library, task.job)
             return
 
@@ -119,6 +122,36 @@ def _import(task: Task, folder: WatchFolder, file: Original) -> None:
         if revised and not known and prepared.duration_s > revised.duration_s + SLACK_S:
             history.go_on_from_fragment(library, recording_id, revised.duration_s)
         _link(library, file, recording_id, checksums, grew)
+        _join_its_book(library, folder, file.id)
+
+
+def _find_its_book(task: Task, folder: WatchFolder, file: Original, tags: Tags) -> Original:
+    """Return the original in its own source, which for a book the files around it may decide."""
+    library = task.library
+    regrouping.set_tags(library, file.id, tags.title, tags.album)
+    if folder.source_of(file.path).kind != "book":
+        return file
+    read_missing_tags(task, Neighbours(library, folder, file.source_id, [file.path]))
+    with library.transaction():
+        Neighbours(library, folder, file.source_id, [file.path]).regroup()
+        return originals.original_by_id(library, file.id)
+
+
+def read_missing_tags(task: Task, neighbours: Neighbours) -> None:
+    for one in neighbours.untagged():
+        tags = Tags()
+        with suppress(AudioError, OSError):  # Its own import says what is wrong with it.
+            tags = read_tags(one.path)
+        regrouping.set_tags(task.library, one.id, tags.title, tags.album)
+        task.report(0)
+
+
+def _join_its_book(library: Library, folder: WatchFolder, file_id: int) -> None:
+    """Give a part its title and place among the others, and its source a name that no other has."""
+    file = originals.original_by_id(library, file_id)
+    if (kind := folder.source_of(file.path).kind) == "book":
+        Neighbours(library, folder, file.source_id, [file.path]).regroup(imported=file.id)
+    name_apart(library, kind)
 
 
 def _settle_in(
