@@ -11,7 +11,7 @@ from text_to_num import alpha2digit
 
 from newscomm_server.titles import name_to_words, natural_key
 
-DISC = "cd|dis[ck]|disco|disque"
+DISC = "cd|dis[ck]|disco|disque|dysk|диск"
 # What a part is called in each language that text2num reads. The first of equals wins.
 _PARTS = {
     "en": "part|pt|chapter|chap|ch|section|side|tape|cassette|act|track",
@@ -23,7 +23,11 @@ _PARTS = {
     "nl": "deel|hoofdstuk",
     "da": "del|kapitel",
 }
-_VOLUME = "book|volume|vol|buch|band|livre|tome|libro|tomo|livro|boek|bog|bind"
+# With only a number these name a part, though with a title some name a book of a series.
+_VOLUME = (
+    "book|volume|vol|chapters|d|buch|band|livre|tome|libro|tomo|livro|boek|bog|bind"
+    "|часть|частина|глава|книга|том|część|tom|část|díl|osa|rész|bölüm|μέρος"
+)
 _MISSED = {"segundo": "dos", "premiere": "première"}  # By text2num: a unit of time, and a lost accent.
 _NUMBER = r"(?:\d+(?:st|nd|rd|th|ème|ère|er|e|º|ª)?|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))\b"
 
@@ -34,11 +38,11 @@ _FRONT = (
     "foreword|forward$|vorwort|avant propos|voorwoord|forord",
     "pr[eé]face|prefa[cz]io|prefácio|prefazione",
     "intro|introduction|einleitung|introducci[oó]n|introduzione|introdução|inleiding|indledning",
-    "prolog|prologue|pr[oó]logo|proloog|prelude",
+    "prolog|prologue|pr[oó]logo|proloog|prelude|пролог",
 )
 _BACK = (
     "conclusion",
-    "epilog|[eé]pilogue|ep[ií]logo|epiloog",
+    "epilog|[eé]pilogue|ep[ií]logo|epiloog|эпилог",
     "afterword|postscript|nachwort|postface|postfazione|posfácio|nawoord|efterord",
     "appendix|appendices|anhang|annexe|ap[eéê]ndice|appendice|glossary",
     "acknowledge?ments?|about the author|danksagung|remerciements",
@@ -73,7 +77,10 @@ def is_marked(name: str) -> bool:
 
 def is_only_a_part(name: str) -> bool:
     """Whether a name says where something comes in a book, and so is not a title."""
-    bare = rf"\d\d?|0\d\d|(?:{_VOLUME})\W*{_NUMBER}(?: of \d+)?|{_NUMBER}\W*(?:{_VOLUME})"
+    bare = (
+        rf"(?:\d\d?|0\d\d|(?:{_VOLUME})(?:(?=\d)|\W+)(?:the )?{_NUMBER})(?:(?: of |-)\d\d?)?"
+        rf"|{_NUMBER}\W*(?:{_VOLUME})|第\w{{1,3}}[部章卷巻]"
+    )
     return bool(
         is_marked(name)
         or _MATTER.fullmatch(_spaced(name))
@@ -86,7 +93,7 @@ def is_only_a_part(name: str) -> bool:
 @lru_cache(maxsize=20_000)
 def split_mark(name: str) -> tuple[str, str]:
     """Part `Emma (Disc 2)` into `Emma` and `Disc 2)`. Most names have no such mark."""
-    for word in re.finditer(r"(?<![^\W_])\w", name):
+    for word in re.finditer(r"(?<![^\W_])\w|(?<=[a-z])[A-Z]", name):
         if is_marked(name[word.start() :]):
             return name[: word.start()].rstrip(" -–_,.:(["), name[word.start() :]  # noqa: RUF001
     return name, ""

@@ -18,6 +18,8 @@ BOOKS = WatchFolder(Path("/books"), "book")
         *((f"Emma/{inner}", "Emma") for inner in ("CD1", "Disc 2", "disk_03", "Part One", "Part IV", "02")),
         *((f"Emma/{inner}", "Emma") for inner in ("Emma CD2", "Part 1 - Spring/CD 1", "Side A", "mp3", "II")),
         *((f"Emma/{inner}", "Emma") for inner in ("Erster Teil", "Première partie", "Volume Two", "Bonus")),
+        *((f"Emma/{inner}", "Emma") for inner in ("Диск 1", "Часть 2", "第1部", "1 of 2", "D1", "EmmaCD1")),
+        *((f"Emma/{inner}", "Emma") for inner in ("Book the First", "Chapters 1-5")),
         ("Emma (Disc 1 of 2)", "Emma"),
         ("Austen/Emma/CD1", "Austen/Emma"),
         ("Austen/Emma - Part Two", "Austen/Emma"),
