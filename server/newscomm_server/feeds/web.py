@@ -9,7 +9,7 @@ import time
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPException, responses
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -18,6 +18,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import parse_url
 
 from newscomm_server.feeds.addresses import FeedError, is_downgrade, origin, resolve, with_login
+from newscomm_server.feeds.icy import IcyResponse
 from newscomm_server.library.jobs import LONGEST_NOT_BEFORE_S
 
 SILENCE_S = 20
@@ -37,6 +38,7 @@ class Access:
 
     address: str
     own_host: str | None
+    is_station: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -101,7 +103,8 @@ def _connect(address: str, access: Access, deadline: float, cleanup: ExitStack) 
     """Connect to the very number that was checked, since a name can resolve differently twice."""
     scheme, host, port = origin(address)
     numbers = [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-    failure: Exception = FeedError(f"{host} is a private address and not the feed's own host")
+    owner = "station" if access.is_station else "feed"
+    failure: Exception = FeedError(f"{host} is a private address and not the {owner}'s own host")
     for number in numbers if host == access.own_host else filter(is_public, numbers):
         if time.monotonic() >= deadline:
             raise TimeoutError
@@ -111,6 +114,8 @@ def _connect(address: str, access: Access, deadline: float, cleanup: ExitStack) 
             )
         else:
             connection = HTTPConnection(number, port, timeout=SILENCE_S)
+        if access.is_station:
+            connection.response_class = IcyResponse
         cleanup.callback(connection.close)
         try:
             connection.connect()
