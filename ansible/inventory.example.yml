@@ -5,6 +5,9 @@ server:
     study:
       ansible_host: study.local
       ansible_user: me
+      # Live radio to record as news.
+      # server_stations:
+      #   - {name: Island Radio, url: "https://radio.example/live.m3u", at: "weekdays 07:00", minutes: 5}
 
 boxes:
   hosts:

@@ -13,6 +13,7 @@ from newscomm_server.library.database import Library, is_full
 from newscomm_server.library.media import stored_bytes
 from newscomm_server.library.recordings import count_playable
 from newscomm_server.library.sources import all_sources, latest_dates
+from newscomm_server.stations.lineup import Shown, lineup
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
 from newscomm_shared.times import ago
@@ -51,9 +52,12 @@ class Status:
     work: list[listing.Work]
     boxes: list[BoxStatus]
     quiet: list[tuple[str, str]]  # A source, and what is wrong.
+    stations: list[Shown]
 
 
 def status(library: Library) -> Status:
+    stations = lineup(library)
+    failing = [(one.name, one.trouble) for one in stations if one.trouble]
     return Status(
         running=is_running(library),
         disk_full=is_full(library.home.root),
@@ -63,7 +67,8 @@ def status(library: Library) -> Status:
         failed=listing.count_failed(library),
         work=listing.notable_work(library, SCREENFUL),
         boxes=[box_status(library, box) for box in all_boxes(library)],
-        quiet=[*troubles(library), *_gone_quiet(library)],
+        quiet=[*troubles(library), *failing, *_gone_quiet(library)],
+        stations=stations,
     )
 
 

@@ -14,6 +14,16 @@ argument_specs:
         description: The web console's password.
         type: str
         no_log: true
+      server_stations:
+        description: Live streams to record as news.
+        type: list
+        elements: dict
+        options:
+          name: {description: What it is called., type: str, required: true}
+          url: {description: Its stream or playlist., type: str}
+          at: {description: A cron line or the likes of hourly., type: str}
+          minutes: {description: The length of a bulletin., type: float}
+          state: {description: Whether it is recorded., type: str, choices: [present, absent]}
       server_packages:
         description: More Debian packages.
         type: list

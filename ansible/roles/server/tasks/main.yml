@@ -109,3 +109,6 @@
   loop: "{{ ['newscomm'] + server_admins }}"
   when: ('default:user:' ~ item ~ ':rwx') not in server_access.stdout
   changed_when: true
+
+- name: Set the stations
+  ansible.builtin.import_tasks: stations.yml
