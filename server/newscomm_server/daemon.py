@@ -17,6 +17,7 @@ from newscomm_server.library import jobs, recordings, words_work
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority
 from newscomm_server.stages.workers.lanes import Lane
+from newscomm_server.stages.workers.recorders import Recorders
 from newscomm_server.web.process import Console
 from newscomm_shared.errors import NewsCommError
 from newscomm_shared.files import sole_use
@@ -58,11 +59,13 @@ class _Loop:
     def __init__(self, library: Library, priorities: Sequence[Priority], *, one_pass: bool) -> None:
         self.attempts, self.dispatcher = Attempts(), Dispatcher(library)
         self.lanes = {priority: Lane(library, priority, one_pass=one_pass) for priority in priorities}
+        self.recorders = Recorders(library, one_pass=one_pass)
         self.watchers = [Watcher(folder, once=one_pass) for folder in watch_folders(library.home)]
         self._library, self._has_resumed, self._clock_s = library, False, 0.0
         self._unnoticed: deque[tuple[WatchFolder, Sighting]] = deque()
 
     def turn(self) -> None:
+        self.attempts.run("record the stations", self.recorders.tend)
         if self.look():
             self.attempts.run("follow the clock", self._follow_clock)
             for priority, lane in self.lanes.items():
@@ -109,6 +112,7 @@ def _working(library: Library, priorities: Sequence[Priority], *, one_pass: bool
     home = library.home
     with sole_use(home.root, busy=f"a server is already running in {home.root}"), ExitStack() as cleanup:
         loop = _Loop(library, priorities, one_pass=one_pass)
+        cleanup.callback(loop.recorders.stop)
         for stop in [one.stop for one in loop.lanes.values()] + [one.stop for one in loop.watchers]:
             cleanup.callback(stop)
         while any(watcher.is_starting for watcher in loop.watchers):

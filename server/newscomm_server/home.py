@@ -19,6 +19,7 @@ class Home:
         self.media = root / "media"
         self.drafts = root / "drafts"
         self.downloads = root / "downloads"  # Not among the drafts, which a restart clears.
+        self.captures = root / "captures"  # Of live streams.
         self.damaged = root / "damaged"
         self.notes = root / "notes"
         self.boxes = root / "boxes"

@@ -6,7 +6,16 @@ import sys
 import time
 from dataclasses import asdict
 
-from newscomm_server.commands import boxes, choices, fetch_models, notes, search, subscriptions, upkeep
+from newscomm_server.commands import (
+    boxes,
+    choices,
+    fetch_models,
+    notes,
+    search,
+    stations,
+    subscriptions,
+    upkeep,
+)
 from newscomm_server.commands.connect import open_library
 from newscomm_server.home import Home
 from newscomm_server.library.database import RESTORE, Library
@@ -29,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     explaining = add_command(commands, "why", why, side="server")
     explaining.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
     explaining.add_argument("--box", help="ask about this box only")
-    for module in (boxes, choices, notes, search, subscriptions, upkeep, fetch_models):
+    for module in (boxes, choices, notes, search, stations, subscriptions, upkeep, fetch_models):
         module.add_to(commands)
 
 
@@ -63,10 +72,10 @@ def scan(args: argparse.Namespace) -> None:
 
 def list_(args: argparse.Namespace) -> None:
     """show each file and episode seen, and what became of it"""
-    from newscomm_server.library.listing import list_episodes, list_files
+    from newscomm_server.library.listing import list_captures, list_episodes, list_files
 
     with open_library(args) as library:
-        files = [*list_files(library), *list_episodes(library)]
+        files = [*list_files(library), *list_episodes(library), *list_captures(library)]
     for file in files:
         if args.json:
             print_json(**file._asdict())
@@ -86,7 +95,8 @@ def status(args: argparse.Namespace) -> None:
     with open_library(args) as library:
         now, limit_gb = status(library), library.home.settings.library_gb
     if args.json:
-        return print_json(**asdict(now) | {"work": [job._asdict() for job in now.work]})
+        rows = {name: [one._asdict() for one in getattr(now, name)] for name in ("work", "stations")}
+        return print_json(**asdict(now) | rows)
     print(f"Server: {'running' if now.running else 'not running; start it with `newscomm server run`'}")
     if now.disk_full:
         print("  Problem: its disk is full, so nothing new comes in; make room")
@@ -95,6 +105,8 @@ def status(args: argparse.Namespace) -> None:
     for job in now.work:
         how = f"{job.doing}, {job.progress:.0%}" if job.state == "working" else f"{job.state}: {job.reason}"
         print(f"  {job.name} ({how})")
+    for station in (one for one in now.stations if one.recording and now.running):
+        print(f"  {station.name} (recording)")
     for box in now.boxes:
         synced = f"synced {ago(time.time() - box.synced)}" if box.synced else "never synced"
         plan = f"{box.planned} recordings, {box.hours:.1f} hours, {box.to_fetch} to fetch"

@@ -42,6 +42,7 @@ class Stage(StrEnum):
     DOWNLOAD = "download", 1, "downloading"
     IMPORT_EPISODE = "take-episode", ANALYSIS, "analysing"
     IMPORT_FILE = "take", ANALYSIS, "analysing"
+    IMPORT_CAPTURE = "take-capture", 1, "analysing"  # Of a station.
     # The subject is a recording.
     ANALYZE = "analyze", ANALYSIS, "analysing again"
     MEND = "mend", 1, "mending"

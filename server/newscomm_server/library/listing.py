@@ -7,8 +7,9 @@ from typing import NamedTuple
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Stage
 from newscomm_server.library.media import under_repair
-from newscomm_server.library.recordings import REMOVED
+from newscomm_server.library.recordings import REMOVED, recording_by_id
 from newscomm_server.library.removal import REASONS
+from newscomm_server.library.stations import all_captures
 from newscomm_server.titles import plain_text, title_for
 
 
@@ -36,7 +37,9 @@ _EPISODE_JOBS = """LEFT JOIN jobs d ON d.stage = 'download' AND d.subject = CAST
 _NOTABLE = """FROM jobs j LEFT JOIN files f ON stage = 'take' AND f.id = subject
     LEFT JOIN recordings r ON r.id = subject
     LEFT JOIN episodes e ON stage IN ('download', 'take-episode') AND e.id = subject
-    LEFT JOIN feeds ON stage = 'poll' AND feeds.id = subject LEFT JOIN sources s ON s.id = feeds.source_id
+    LEFT JOIN feeds ON stage = 'poll' AND feeds.id = subject
+    LEFT JOIN sources s ON s.id = coalesce(
+        feeds.source_id, (SELECT source_id FROM captures c WHERE stage = 'take-capture' AND c.id = subject))
     WHERE state IN ('working', 'waiting', 'failed') AND (state = 'working' OR reason NOT NULL)
     AND coalesce(f.present, 1)"""
 
@@ -83,6 +86,18 @@ def list_episodes(library: Library) -> list[Listed]:
         one = Listed(*fields)
         is_gone = removed and one.state == "ready"
         listed.append(one._replace(state="removed", reason=REASONS[removed]) if is_gone else one)
+    return _with_damage(library, listed)
+
+
+def list_captures(library: Library) -> list[Listed]:
+    """Each station's bulletins, and its latest failures."""
+    listed = []
+    for one in all_captures(library):
+        state, reason = "waiting" if one.state == "captured" else str(one.state), one.reason
+        if (kept := recording_by_id(library, one.recording_id)) and kept.removed:
+            state, reason = "removed", REASONS[kept.removed]
+        path, duration_s = f"station/{one.source_id}/{one.id}", kept.duration_s if kept else None
+        listed.append(Listed(path, one.name, one.title, duration_s, state, reason, one.recording_id))
     return _with_damage(library, listed)
 
 

@@ -69,7 +69,8 @@ def tallies(library: Library) -> list[Tally]:
         Tally,
         """SELECT s.id, name, kind, count(r.id) AS recordings, max(published) FROM sources s
         LEFT JOIN recordings r ON source_id = s.id AND removed IS NULL GROUP BY s.id
-        HAVING recordings OR origin LIKE 'feed/%' ORDER BY name COLLATE NOCASE""",
+        HAVING recordings OR origin LIKE 'feed/%' OR s.id IN (SELECT source_id FROM stations)
+        ORDER BY name COLLATE NOCASE""",
     )
 
 
