@@ -9,6 +9,7 @@ from newscomm_shared.structure import Span, Structure
 MUSIC_S = 2.0
 SONG_S = 20.0  # No bulletin pauses for this much music.
 LEAD_S, TAIL_S = 1.0, 1.5  # Of the music, what is left before the first word and after the last.
+BLIP_S, CLEAR_S = 0.55, 0.8  # Between two clear pauses, so short a "word" is only a note.
 SHORTEST = 0.4  # Of its stated length.
 
 type Recurs = Callable[[Span], bool]
@@ -34,9 +35,21 @@ def _music(structure: Structure) -> list[Span]:
     pauses = [Span(0, first_s), *structure.pauses, Span(last_s, structure.duration_s)]
     return [
         pause
-        for pause in pauses
+        for pause in _bridged(pauses)
         if _length_s(pause) - sum(_shared_s(pause, *one) for one in structure.silences) >= MUSIC_S
     ]
+
+
+def _bridged(pauses: list[Span]) -> list[Span]:
+    """Return the clear pauses, joined wherever only blips come between them."""
+    clear: list[Span] = []
+    is_joined, before_s = False, 0.0
+    for pause in pauses:
+        is_joined, before_s = is_joined and pause.start_s - before_s < BLIP_S, pause.end_s
+        if _length_s(pause) >= CLEAR_S:
+            clear.append(Span(clear.pop().start_s, pause.end_s) if is_joined else pause)
+            is_joined = True
+    return clear
 
 
 def _opening(

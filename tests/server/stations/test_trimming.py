@@ -38,6 +38,7 @@ def kept(programme):
         ("dj 10, music 40, reader 200, music 160, dj 10", 49, 251.5),
         ("dj 50, jingle 5, reader 290, jingle 5, dj 70", 54, 346.5),
         ("dj 40, music 25, reader 355", 64, 420),
+        ("dj 20, music 11, note 0.25, music 8.75, reader 380", 39, 420),
         # It overruns, with stings between its stories.
         ("music 30, reader 270, jingle 3, reader 60, music 57", 29, 364.5),
         # Each of these leaves doubt.

@@ -14,6 +14,7 @@
       - --at={{ server_station.at | default('hourly') }}
       - --minutes={{ server_station.minutes | default(5) }}
     stdin: "{{ server_station.url | mandatory('give the station a url') }}"
+    expand_argument_vars: false
   loop: "{{ range(server_stations | length) | list }}"
   when: server_station.state | default('present') == 'present'
   register: server_station_added
@@ -22,6 +23,7 @@
 - name: Remove the stations that are absent
   ansible.builtin.command:
     argv: [newscomm, server, station, remove, --, "{{ server_stations[item].name }}"]
+    expand_argument_vars: false
   loop: "{{ range(server_stations | length) | list }}"
   when: server_stations[item].state | default('present') == 'absent'
   register: server_station_removed
