@@ -69,6 +69,7 @@ class Extras(NamedTuple):
 
     notes: list[str]  # Only those that may list times.
     transcripts: list[dict[str, str]]
+    fullest_notes: list[str]  # One at most.
 
 
 class Digest:
@@ -78,7 +79,7 @@ class Digest:
         self.is_feed = False
         self.categories: set[str] = set()
         self.extras: list[Extras] = []
-        self._extras = Extras([], [])  # Of the item that is open.
+        self._extras = Extras([], [], [])  # Of the item that is open.
         self._notes: bytearray | None = None  # Gathered within an element of _NOTES.
         self._parts: list[str] = []
         self._stack = [_Open("", "rss", "", None)]
@@ -156,6 +157,8 @@ class Digest:
             self._text = bytearray()
 
     def _keep_notes(self, notes: bytes) -> None:
+        if len(notes.strip()) > sum(map(len, self._extras.fullest_notes)):
+            self._extras.fullest_notes[:] = [unescaped(notes, LONGEST_NOTES)]
         if (times := len(_MINUTES.findall(notes))) > 1 and self._times < _MOST_TIMES:
             self._times += times
             self._extras.notes.append(unescaped(notes, LONGEST_NOTES))
@@ -171,7 +174,7 @@ class Digest:
         if name in _ITEMS and any(self._extras):
             self._parts.append(f'<extras index="{len(self.extras)}"></extras>')
             self.extras.append(self._extras)
-            self._extras = Extras([], [])
+            self._extras = Extras([], [], [])
         if self._text is not None:
             self._parts.append(_escaped(unescaped(bytes(self._text)).strip()[: _TEXTS[name]]))
             self._text = None

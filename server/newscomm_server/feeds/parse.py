@@ -33,6 +33,7 @@ class Episode:
     chapters: tuple[Chapter, ...]
     chapters_address: str
     transcript_address: str
+    notes: str = ""  # HTML or plain text.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +77,7 @@ def speakable(title: str) -> str:
 
 def _extras(entry: Any, digest: Digest) -> Extras:
     index = _table(entry, "extras").get("index")
-    return digest.extras[int(index)] if index else Extras([], [])
+    return digest.extras[int(index)] if index else Extras([], [], [])
 
 
 def _episode(entry: Any, extras: Extras, base: str, language: str) -> Episode | None:
@@ -109,6 +110,7 @@ def _episode(entry: Any, extras: Extras, base: str, language: str) -> Episode | 
         chapters=tuple(Chapter(start_s, speakable(title)) for start_s, title in chapters),
         chapters_address=resolve(base, _table(entry, "podcast_chapters").get("url", "")),
         transcript_address=resolve(base, _best_transcript(extras.transcripts, language)),
+        notes="".join(extras.fullest_notes),
     )
 
 
