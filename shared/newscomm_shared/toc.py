@@ -57,6 +57,7 @@ class Entry:
     published: float = 0.0
     book: bool = False
     newest_first: bool = False  # A series whose latest episode matters most, such as a daily news podcast.
+    opens: bool = False  # The admin has had its programme go on from here. A box obeys that once.
     chapters: tuple[Chapter, ...] = ()  # Within a book's file. See `chapter_role`.
     speed: float = 1.0
     shorten_pauses: bool = False

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from newscomm_device.player.arriving import STAY_S, choosing, recapping
+from newscomm_device.player.arriving import STAY_S, choosing, placing, recapping
 from newscomm_device.player.keys import has_news_to_tell, telling_of_news
 from newscomm_device.player.meanings import vocabulary_of
 from newscomm_device.player.messages import Cue, Loaded
@@ -13,12 +13,17 @@ from newscomm_device.player.shelf import Shelf
 from newscomm_device.player.state import State, must_reload
 from newscomm_shared import annotations
 from newscomm_shared.jumps import FINE
+from newscomm_shared.toc import Entry
 
 READ_ONCE = ("structure", annotations.ROLE)  # The roles of the files that the player keeps in memory.
 
 
 def resume(state: State, shelf: Shelf, last_id: str) -> State:
-    return _telling_of_held(_resume(_with_shelf(state, shelf), last_id))
+    state, openings = _opened(_with_shelf(state, shelf))
+    last = next((entry for entry in state.entries if entry.id == last_id), None)
+    if last and (opening := openings.get(last.programme)):
+        state, last_id = replace(state, history=replace(state.history, left_s=None)), opening.id
+    return _telling_of_held(_resume(state, last_id))
 
 
 def follow_shelf(before: State, shelf: Shelf) -> State:
@@ -61,6 +66,15 @@ def _with_shelf(state: State, shelf: Shelf) -> State:
     )
 
 
+def _opened(state: State) -> tuple[State, dict[str, Entry]]:
+    """Place each programme where the admin has newly started it. The change of usage marks that as done."""
+    openings = {}
+    for entry in (entry for entry in state.entries if entry.opens):
+        if (listening := state.history.of(entry.id)).amended or not listening.counter:
+            state, openings[entry.programme] = placing(state, entry), entry
+    return state, openings
+
+
 def _telling_of_held(state: State) -> State:
     if not state.held_back:
         return state
@@ -83,6 +97,7 @@ def _resume(state: State, last_id: str) -> State:
 
 def _go_on_with(before: State, shelf: Shelf) -> State:
     state, playing, known = _with_shelf(before, shelf), before.current, {entry.id for entry in before.entries}
+    state, openings = _opened(state)
     arrivals = sum(entry.id not in known for entry in state.entries)
     # A recording that leaves the shelf plays on, because sync spares its files.
     spared = playing if playing and before.mode != "waiting" and shelf.allows(playing) else None
@@ -96,6 +111,8 @@ def _go_on_with(before: State, shelf: Shelf) -> State:
         started = moving_on(replace(state, current=None))
         return started if started.current else state
     assert current and playing
+    if (opening := openings.get(current.programme)) and opening.id != current.id:
+        return choosing(state, opening, state.mode)
     if state.at_end:
         return finishing(state)
     if must_reload(playing, current) or (state.speed, state.position_s) != (before.speed, before.position_s):

@@ -43,6 +43,7 @@ def entries_of(library: Library, plan: Plan) -> Iterator[Entry]:
             kind=NEWS if pick.latest else "series",
             book=is_book,
             newest_first=source.id in plan.newest_first,
+            opens=pick.candidate.opens,
             chapters=chapters,
             title=f"Summary: {title}" if pick.summary else title,
             duration_s=pick.duration_s,
