@@ -103,6 +103,10 @@ def add_send(library: Library, box: str, recording_id: str) -> None:
     library.run("INSERT OR IGNORE INTO sends VALUES (?, ?)", box, recording_id)
 
 
+def drop_send(library: Library, box: str, recording_id: str) -> None:
+    library.run("DELETE FROM sends WHERE box = ? AND recording_id = ?", box, recording_id)
+
+
 def save_outbox(
     library: Library, box: str, entries: Sequence[Entry], reasons: Mapping[str, str], unchecked: list[str]
 ) -> None:

@@ -14,7 +14,7 @@ REASONS = {
     "half": "it was a half-copy of another recording",
     "old": "it was an old bulletin, and was cleared away",
     "heard": "every box had finished with it, and it was cleared away",
-    "room": "the library was full; it is prepared again when a box is ready for it",
+    "room": "it was cleared to make room; it is prepared again when a box is ready for it",
     "returning": "it is being prepared again",
     "gone": "its audio has left the library, and its file or feed no longer has it",
 }

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.web import adding, boxes, notes, overview, recordings, sources, three, today
+from newscomm_server.web import adding, boxes, catalogue, notes, overview, recordings, sources, three, today
 from newscomm_server.web.guards import guard
 from newscomm_server.web.uploads import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
@@ -30,7 +30,7 @@ def create_app(home: Home) -> Flask:
         "mb": lambda size: f"{size / 1e6:,.0f}",
     }
     guard(app, home.settings.console.listen, home.settings.console.password(home.root))
-    for module in (overview, sources, recordings, boxes, adding, notes, three, today):
+    for module in (overview, sources, catalogue, recordings, boxes, adding, notes, three, today):
         app.register_blueprint(module.pages)
 
     @app.before_request
