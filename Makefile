@@ -41,7 +41,7 @@ test-arm: setup-dev
 
 bench: setup-dev
 	@scripts/system-packages bench
-	$(BIN)/python -m benchmarks stories events links interests stress analysis playback sync library console repeats words voice interfaces
+	$(BIN)/python -m benchmarks stories events links interests stress analysis playback sync library catalogue console repeats words voice interfaces
 
 soak: setup-dev
 	@scripts/system-packages soak
