@@ -15,11 +15,12 @@ from newscomm_server.library.sources import (
     SummaryRule,
     all_sources,
     find_source,
-    set_source,
 )
+from newscomm_server.library.starts import start_of
 from newscomm_server.settings import SourceKind
 from newscomm_server.titles import plain_text
 from newscomm_shared.cli import Subcommands, add_command
+from newscomm_shared.errors import NewsCommError
 from newscomm_shared.times import clock
 
 
@@ -43,6 +44,9 @@ def add_to(commands: Subcommands) -> None:
     parser.add_argument("--summaries", choices=get_args(SummaryRule), help="when a summary goes instead")
     parser.add_argument("--repeats", choices=get_args(RepeatRule), help="auto skips them, except in a book")
     parser.add_argument("--first", choices=get_args(FirstRule), help="auto plays the newest of daily news")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--start-at", nargs="+", metavar="WORDS", help="go on in order from this title or id")
+    start.add_argument("--clear-start", action="store_true", help="undo --start-at")
 
     parser = add_command(commands, "send", send, side="server")
     parser.add_argument("what", nargs="+", metavar="FILE_OR_TITLE")
@@ -52,7 +56,7 @@ def add_to(commands: Subcommands) -> None:
     )
 
 
-def _lay_out_all(library: Library) -> None:
+def lay_out_all(library: Library) -> None:
     """With many boxes this takes seconds, so it is left to the daemon if there is one."""
     from newscomm_server.delivery.dispatcher import deliver
     from newscomm_server.delivery.status import is_running
@@ -118,35 +122,54 @@ def _settings_of(library: Library, source: Source) -> str:
     if plays_newest_first(library, source):
         order = ", newest first" + " (a guess)" * (source.first == "auto")
     cuts = ", short pauses" * source.shorten_pauses + ", skips repeats" * source.skips_repeats
+    if start := start_of(library, source.id):
+        order = f", in order from {start.title!r}" + " (yet to be fetched)" * (not start.recording_id)
     return f"{source.name}: {source.kind}{order}, {source.speed:g}x{cuts}, summaries {source.summaries}"
 
 
 def source(args: argparse.Namespace) -> None:
-    """show or change a source's kind, speed, order, or rules for summaries and repeats"""
+    """show or change a source's kind, speed, order, start, or rules for summaries and repeats"""
+    from newscomm_server.delivery import series
+    from newscomm_server.library.back_catalogue import find_part
+
+    if args.start_at and args.first in ("auto", "newest"):
+        raise NewsCommError("--start-at goes on in order, so leave out --first")
     with open_library(args) as library:
         changes = {
             option: getattr(args, option)
             for option in ("kind", "speed", "shorten_pauses", "summaries", "repeats", "first")
         }
-        set_source(library, find_source(library, args.name).id, **changes)
-        _lay_out_all(library)
-        print(_settings_of(library, find_source(library, args.name)))
+        source_id = f"#{find_source(library, args.name).id}"
+        with library.change():  # A start that is refused changes nothing else either.
+            if args.clear_start:
+                series.clear_start(library, find_source(library, source_id))
+            series.change_source(library, find_source(library, source_id), **changes)
+            if args.start_at:
+                chosen = find_source(library, source_id)
+                series.start_at(library, chosen, find_part(library, chosen, " ".join(args.start_at)))
+        lay_out_all(library)
+        print(_settings_of(library, find_source(library, source_id)))
+    if args.start_at:
+        print("That part and all after it count as unheard. `--clear-start` undoes this.")
 
 
 def send(args: argparse.Namespace) -> None:
-    """put a recording on a box, even if it was heard or does not fit"""
+    """put a recording on a box, even if it was heard, does not fit or was never fetched"""
     from newscomm_server.delivery import preferences
     from newscomm_server.delivery.dispatcher import deliver
-    from newscomm_server.library.finding import find_recording
+    from newscomm_server.library.back_catalogue import Offer, find_anywhere
 
     with open_library(args) as library:
         name, found = (
             find_box(library, args.box).name,
-            find_recording(library, " ".join(args.what)),
+            find_anywhere(library, " ".join(args.what)),
         )
         preferences.send(library, name, found)
         deliver(library, name)
-    when = "once it is prepared again" if found.removed else "at its next sync"
+    if isinstance(found, Offer):
+        when = "once it is fetched"
+    else:
+        when = "once it is prepared again" if found.removed else "at its next sync"
     print(f"{found.title!r} goes to {name} {when}.")
 
 
@@ -157,5 +180,5 @@ def remove(args: argparse.Namespace) -> None:
     with open_library(args) as library:
         found = find_recording(library, " ".join(args.what))
         removal.remove(library, found.id, "hand")
-        _lay_out_all(library)
+        lay_out_all(library)
     print(f"Removed {found.title!r}. `newscomm server send {found.id}` brings it back from its original.")

@@ -2,10 +2,13 @@
 
 import argparse
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import get_args
 
+from newscomm_server.commands import catalogue
+from newscomm_server.commands.choices import lay_out_all
 from newscomm_server.commands.connect import open_library
 from newscomm_server.settings import SourceKind
 from newscomm_shared.cli import Subcommands, add_command, print_json
@@ -23,7 +26,10 @@ def add_to(commands: Subcommands) -> None:
     adding.add_argument("--name", help="instead of the feed's title")
     showing = add_command(feed, "list", list_, side="server")
     showing.add_argument("--json", action="store_true", help="print one JSON object a line")
-    add_command(feed, "remove", remove, side="server").add_argument("name")
+    catalogue.add_to(feed)
+    removing = add_command(feed, "remove", remove, side="server")
+    removing.add_argument("name")
+    removing.add_argument("--off-boxes", action="store_true", help="take its waiting episodes off the boxes")
     add_command(feed, "import", import_, side="server").add_argument("file", type=Path)
     exporting = add_command(feed, "export", export, side="server")
     exporting.add_argument("file", type=Path, nargs="?", help="default: standard output")
@@ -57,10 +63,22 @@ def list_(args: argparse.Namespace) -> None:
 
 def remove(args: argparse.Namespace) -> None:
     """unsubscribe, keeping the recordings"""
+    from newscomm_server.delivery import series
     from newscomm_server.feeds import subscriptions
+    from newscomm_server.library.feeds import find_feed
+    from newscomm_server.library.sources import find_source
 
     with open_library(args) as library:
-        print(f"Unsubscribed from {subscriptions.unsubscribe(library, args.name)}. Its recordings stay.")
+        source = find_source(library, args.name)
+        if find_feed(library, source).address or not args.off_boxes:
+            print(f"Unsubscribed from {subscriptions.unsubscribe(library, args.name)}. Its recordings stay.")
+        if args.off_boxes:
+            count = series.take_off_boxes(library, source.id)
+            lay_out_all(library)
+            print(f"Waiting episodes that leave the boxes at their next sync: {count}.")
+        elif count := series.count_waiting(library, source.id):
+            command = f"newscomm server feed remove {shlex.quote(args.name)} --off-boxes"
+            print(f"Episodes still waiting on the boxes: {count}. To take them off: {command}")
 
 
 def import_(args: argparse.Namespace) -> int:

@@ -95,6 +95,18 @@ def _turns(picks: Iterable[Pick]) -> dict[str, Turn]:
     return dict(sorted(turns.items(), key=lambda each: each[1].rank))
 
 
+def _place_in_book(parts: list[Candidate]) -> int:
+    """Return the part last heard. The admin's start holds until the listener takes it up."""
+    opening = next((place for place, one in enumerate(parts) if one.opens), None)
+    if opening is not None and parts[opening].is_untouched:
+        return opening
+    # A rewound part's counter was raised by the server, and tells nothing.
+    counters = [
+        0 if one.waits or (opening is not None and one.is_untouched) else one.whole.counter for one in parts
+    ]
+    return counters.index(max(counters))
+
+
 class _Planner:
     def __init__(self, library: Library, box: Box) -> None:
         self.library = library
@@ -168,7 +180,7 @@ class _Planner:
                 continue
             elif one.sent or one.summary.held:
                 self.add(source, one, "you sent it" if one.sent else "its summary was kept")
-            elif replaced:
+            elif replaced or one.waits:
                 continue
             elif one.whole.position_s or one.summary.position_s:
                 summary = not one.whole.position_s and bool(one.recording.summary_s)
@@ -176,8 +188,7 @@ class _Planner:
             else:
                 wanted.append(one)
         if source.kind == "book":  # Go on from where the listener is, even past parts that were skipped.
-            here = max(range(len(recordings)), key=lambda place: recordings[place].whole.counter)
-            behind = {one.id for one in recordings[:here]}
+            behind = {one.id for one in recordings[: _place_in_book(recordings)]}
             wanted.sort(key=lambda one: one.id in behind)
         elif source.id in self.plan.newest_first:
             fresh = {one.id for one in recordings[:NEWEST_FEW]}

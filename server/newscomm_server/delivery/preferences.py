@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from newscomm_server.delivery import inbox
 from newscomm_server.delivery.recovery import bring_back
 from newscomm_server.delivery.word_lists import WordLists
-from newscomm_server.library import boxes, history, words_work
+from newscomm_server.feeds import selection
+from newscomm_server.library import boxes, course, episodes, history, words_work
+from newscomm_server.library.back_catalogue import Offer
 from newscomm_server.library.candidates import in_the_credits
 from newscomm_server.library.database import Library
 from newscomm_server.library.media import under_repair
-from newscomm_server.library.recordings import Recording
+from newscomm_server.library.recordings import Recording, recording_by_id
 from newscomm_server.words.matching import parse_words
 from newscomm_shared.errors import NewsCommError
 
@@ -51,18 +53,49 @@ def set_box(
             boxes.set_favourites(library, box, favourites)
 
 
-def send(library: Library, box: str, recording: Recording) -> None:
-    """Put a recording on a box whatever the rules say. One that was heard or dropped is new again."""
+def fetch(library: Library, offer: Offer) -> None:
+    """Bring an episode into the library. The usual rules say whether it goes to a box."""
+    with library.change():
+        if recording := recording_by_id(library, offer.recording_id):
+            _have_again(library, recording)
+            course.take_up(library, recording.id)
+        selection.ask_for(library, offer.episode_id)
+
+
+def send(library: Library, box: str, part: Recording | Offer) -> None:
+    """Put a recording on a box whatever the rules say. An episode that was never fetched goes once it is."""
     inbox.read(library, box)  # It may have been heard since the last scan.
     with library.change():
-        if recording.removed and not bring_back(library, recording.id):
-            raise NewsCommError(
-                f"{recording.title!r} was removed, and its original is gone; drop it in, then send it again"
-            )
-        if cause := under_repair(library).get(recording.id):
-            raise NewsCommError(f"{recording.title!r} cannot be sent: {cause}")
-        boxes.add_send(library, box, recording.id)
-        for was in history.listenings(library, box, [recording.id]).values():
-            if was.verdict != "none" or in_the_credits(was.position_s, recording):
-                afresh = was.amending(verdict="none", position_s=0.0)
-                history.save_listening(library, box, recording.id, afresh)
+        if isinstance(part, Offer):
+            episode = selection.ask_for(library, part.episode_id)
+            if not (recording := recording_by_id(library, episode.recording_id)):
+                episodes.send_once_fetched(library, episode.id, box)
+                return
+            part = recording
+        _have_again(library, part)
+        if cause := under_repair(library).get(part.id):
+            raise NewsCommError(f"{part.title!r} cannot be sent: {cause}")
+        _mark_sent(library, box, part)
+
+
+def send_fetched(library: Library, episode_id: int, recording: Recording) -> None:
+    """Keep the promises that `send` made. The episode may have proved to be an old recording, run again."""
+    for box in episodes.take_sends(library, episode_id):
+        if recording.removed:
+            bring_back(library, recording.id)
+        _mark_sent(library, box, recording)
+
+
+def _have_again(library: Library, recording: Recording) -> None:
+    if recording.removed and not bring_back(library, recording.id):
+        raise NewsCommError(
+            f"{recording.title!r} was removed, and its original is gone; drop it in, then send it again"
+        )
+
+
+def _mark_sent(library: Library, box: str, recording: Recording) -> None:
+    """One that was heard or dropped is new again."""
+    boxes.add_send(library, box, recording.id)
+    for was in history.listenings(library, box, [recording.id]).values():
+        if was.verdict != "none" or in_the_credits(was.position_s, recording):
+            history.save_listening(library, box, recording.id, was.amending(verdict="none", position_s=0.0))

@@ -7,6 +7,7 @@ from pathlib import Path
 from newscomm_server.delivery.dismissal import fate_of
 from newscomm_server.delivery.outbox import published_toc
 from newscomm_server.folders.layout import walk, watch_folders
+from newscomm_server.library.back_catalogue import never_fetched
 from newscomm_server.library.boxes import Box
 from newscomm_server.library.candidates import candidates
 from newscomm_server.library.database import Library, is_full
@@ -44,6 +45,10 @@ def why(library: Library, wanted: str, boxes: list[Box]) -> list[str]:
             answers.append(f"{name!r} is ready, but there is no box; run `newscomm server add-box NAME`.")
     if len(found) > MOST_ANSWERS:
         answers.append(f"{len(found) - MOST_ANSWERS} older recordings match too.")
+    answers = answers or [
+        f"{f'{one.source}: {one.title}'!r} has not been fetched; `newscomm server send {one.id}` fetches it."
+        for one in never_fetched(library, wanted)
+    ]
     return answers or [_why_unknown(library, wanted)]
 
 
@@ -96,6 +101,8 @@ class Whereabouts:
             return f"{'it' if finished is one.whole else 'its summary'} was {finished.verdict}"
         if recording.kind == "news" and one.id != next(iter(self._candidates)):
             return "a newer bulletin has replaced it"
+        if one.waits:
+            return one.waits
         if recording.replaced:
             return "its file was written over by another part"
         enough = "the box has enough ahead, and earlier parts come first"

@@ -9,7 +9,9 @@ from newscomm_server.feeds import order, selection
 from newscomm_server.feeds.addresses import host_of
 from newscomm_server.feeds.fetch import Fetched
 from newscomm_server.feeds.parse import Episode, Feed
+from newscomm_server.feeds.show_notes import as_text
 from newscomm_server.library import episodes, feeds, jobs, recordings
+from newscomm_server.library.back_catalogue import save_notes
 from newscomm_server.library.database import Library
 from newscomm_server.library.episodes import StoredEpisode
 from newscomm_server.library.feeds import StoredFeed, feed_by_id
@@ -24,9 +26,10 @@ def accept(library: Library, feed_id: int, fetched: Fetched | None) -> None:
     if fetched:
         with library.change():
             known = sorted(episodes.episodes_of(library, feed_id), key=lambda one: one.id)
-            _describe(library, feed_by_id(library, feed_id), fetched, known)
+            _describe(library, before := feed_by_id(library, feed_id), fetched, known)
             if fetched.feed.episodes:  # A feed that is empty for a moment removes nothing.
-                _list(library, feed_by_id(library, feed_id), fetched.feed, known)
+                stored = feed_by_id(library, feed_id)
+                _list(library, stored, fetched.feed, known, reordered=stored.serial != before.serial)
     feed, now = feed_by_id(library, feed_id), time.time()
     feeds.set_polled(library, feed_id, now)
     selection.choose(library, feed)
@@ -49,19 +52,31 @@ def _describe(library: Library, stored: StoredFeed, fetched: Fetched, known: Seq
     # The name is then left alone, since the admin's commands and the listener's ear rely on it.
     name = feed.title if feed.title and stored.name == host_of(stored.address) else stored.name
     label_source(library, stored.source_id, name, kind)
-    serial = stored.serial or feed.serial or (not known and order.is_bulk_upload(feed.episodes))
+    serial = bool(stored.own_serial) or feed.serial or _began_in_bulk(stored, feed, known)
     answered = stored._replace(
         address=fetched.access.address,
         own_host=fetched.access.own_host,
         etag=fetched.etag,
         modified=fetched.modified,
         filed_as_news=feed.filed_as_news,
-        serial=kind == "book" or (kind != "news" and serial),
+        own_serial=serial,
+        # An empty answer lists nothing, so the stored order stands.
+        serial=(kind == "book" or (kind != "news" and serial)) if feed.episodes else stored.serial,
     )
     feeds.save_answer(library, answered)
 
 
-def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[StoredEpisode]) -> None:
+def _began_in_bulk(stored: StoredFeed, feed: Feed, known: Sequence[StoredEpisode]) -> bool:
+    """An older version mixed this up with the kind, so it is judged again by the first listing."""
+    if known and (stored.own_serial is not None or not stored.serial):
+        return False
+    first = {one.guid for one in known if one.seen < known[0].seen + 60}
+    return order.is_bulk_upload([one for one in feed.episodes if not known or one.guid in first])
+
+
+def _list(
+    library: Library, stored: StoredFeed, feed: Feed, known: Sequence[StoredEpisode], *, reordered: bool
+) -> None:
     listed = list({(one.guid, one.address): one for one in reversed(feed.episodes)}.values())[::-1]
     dated = stored.kind == "news" or (len(listed) == 1 and not stored.serial)
     matches, now = _match(listed, known, dated=dated), time.time()
@@ -71,6 +86,8 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
     name_keys = order.name_keys(listed, dates, serial=stored.serial)
     guids = Counter(episode.guid for episode in listed)
     episodes.unlist_all(library, stored.id)
+    if reordered:
+        episodes.put_all_first(library, stored.id, stored.source_id)
     for place, episode in enumerate(listed):
         was, alias = matches.get(place), alias_of(stored.id, episode.guid, episode.published)
         now_is = StoredEpisode(
@@ -86,10 +103,11 @@ def _list(library: Library, stored: StoredFeed, feed: Feed, known: Sequence[Stor
             chapters_address=episode.chapters_address,
             fetched_chapters=[],
             transcript_address=episode.transcript_address,
+            duration_s=episode.duration_s,
             recording_id=recordings.known_as(library, alias) if guids[episode.guid] == 1 else None,
         )
-        episodes.save_listed(library, now_is)
-        if was and was.recording_id and stored.serial and was.name_key != now_is.name_key:
+        save_notes(library, episodes.save_listed(library, now_is), as_text(episode.notes))
+        if was and was.recording_id and (reordered or (stored.serial and was.name_key != now_is.name_key)):
             recordings.set_name_key(library, was.recording_id, stored.source_id, now_is.name_key)
         if was and was.wanted and _path(was.address) != _path(episode.address):
             selection.retry(library, stored, was.id)

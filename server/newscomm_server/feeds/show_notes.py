@@ -1,4 +1,4 @@
-"""Chapters from a list of times in an episode's show notes. A time of day, a verse or a score is none."""
+"""Show notes as plain text, and chapters from their times. A time of day, a verse or a score is none."""
 
 import html
 import re
@@ -8,16 +8,20 @@ from itertools import islice, pairwise
 from statistics import median
 
 from newscomm_shared.structure import Chapter
+from newscomm_shared.terminal import harmless
 from newscomm_shared.times import parse_clock
 
 MOST_CHAPTERS = 1000
 LONGEST_NOTES = 200_000
+LONGEST_TEXT = 10_000
 _LONGEST_LINE = 1000  # Longer is prose.
 _SHORTEST_USUAL_S = 20  # Verses that follow one another are closer.
 
 _BREAK = re.compile(r"</?(?:br|p|li|[uo]l|div|tr|h\d)\b[^<>]*+>", re.IGNORECASE)
 _CELL = re.compile(r"</t[dh]>", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
+_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*+>|\Z)", re.IGNORECASE | re.DOTALL)
+_ADDRESS = re.compile(r"://(?:[^\s/@]*+@)*+([^\s/?#]*+)(\S*+)")
 _TIME = r"(?:\d\d?:[0-5]\d|\d{1,3}):[0-5]\d(?:\.\d{1,3})?(?!\w|[:.,]\d)"
 _DASHES = "-\u2013\u2014"
 _SEPARATORS = f"{_DASHES}:|\u2022\u00b7*>\u2192,; "
@@ -40,6 +44,13 @@ _NO_TOPIC = re.compile(
 _ADVERT = re.compile(r"\b(?:ads?|advert\w*|sponsor\w*|mid-?roll|promo)\b", re.IGNORECASE)
 
 
+def as_text(notes: str) -> str:
+    """Return lines with no markup. An address is cut to its host, since a private feed's hold its secret."""
+    text = harmless(_without_tags(_UNSEEN.sub("", notes[:LONGEST_NOTES]))[: 5 * LONGEST_TEXT])
+    text = _ADDRESS.sub(lambda found: f"://{found[1]}{'/…' if len(found[2]) > 1 else ''}", text)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))[:LONGEST_TEXT]
+
+
 def chapters_in(notes: str, duration_s: float | None) -> list[Chapter]:
     """The notes may be HTML or plain text. Their titles are returned as they are written."""
     lines = list(islice(_lines(notes[:LONGEST_NOTES]), 10 * MOST_CHAPTERS))
@@ -54,9 +65,13 @@ def chapters_in(notes: str, duration_s: float | None) -> list[Chapter]:
     return max(lists, key=len, default=[])
 
 
-def _lines(notes: str) -> Iterator[str]:
+def _without_tags(notes: str) -> str:
     text = _TAG.sub("", _CELL.sub(" ", _BREAK.sub("\n", notes)))
-    text = re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text)
+    return re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text)
+
+
+def _lines(notes: str) -> Iterator[str]:
+    text = _without_tags(notes)
     for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
         # Some hosts run a list together. It shows by starting at 0, or by its brackets.
         parts = _WITHIN_LINE.split(line)

@@ -4,7 +4,7 @@ from typing import NamedTuple, get_args
 
 from newscomm_server.feeds import selection
 from newscomm_server.feeds.addresses import FeedError, host_of, typed
-from newscomm_server.library import episodes, feeds, jobs
+from newscomm_server.library import course, episodes, feeds, jobs, starts
 from newscomm_server.library.database import Library
 from newscomm_server.library.feeds import StoredFeed, feed_by_address, feed_by_id, subscribed_feeds
 from newscomm_server.library.jobs import Priority, Stage
@@ -75,6 +75,8 @@ def unsubscribe(library: Library, name: str) -> str:
         if not feed:
             raise NewsCommError(f"{source.name} is not a subscription")
         jobs.cancel(library, Stage.POLL, feed.id)
+        if (start := starts.start_of(library, source.id)) and not start.recording_id:
+            starts.clear_start(library, source.id)  # It can never be fetched now.
         for episode in episodes.episodes_of(library, feed.id):
             if episode.wanted:
                 selection.unwant(library, episode.id)
@@ -130,4 +132,8 @@ def _enrol(
     source_id = ensure_source(library, NewSource(f"feed/{feed_id}", host, "podcast"))
     label_source(library, source_id, name or None, kind)
     feeds.subscribe(library, feed_id, source_id, address, host, kind_chosen=kind is not None)
+    if known:
+        course.take_up_again(library, source_id, "unsubscribed")
+        if kind:
+            selection.follow_kind(library, feed_by_id(library, feed_id), known.kind)
     return feed_id

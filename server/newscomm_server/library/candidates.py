@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from newscomm_server.library.course import Course, all_set_aside, courses
 from newscomm_server.library.database import Library
 from newscomm_server.library.history import SLACK_S
 from newscomm_server.library.recordings import RECORDINGS, Recording
@@ -37,6 +38,18 @@ class Candidate:
     whole: Use  # Its verdict is "heard" also if the listener left in the closing credits.
     summary: Use
     sent: bool
+    waits: str | None = None  # Why it goes to the box only if it is kept or sent.
+    opens: bool = False  # The admin has had its series go on from here.
+
+    @property
+    def entry_ids(self) -> set[str]:
+        return {self.id, self.id + SUMMARY}
+
+    @property
+    def is_untouched(self) -> bool:
+        return not any(
+            use.position_s or use.kept or use.verdict != "none" for use in (self.whole, self.summary)
+        )
 
     @property
     def finished(self) -> Use | None:
@@ -87,12 +100,17 @@ def candidates(library: Library, box: str, source_id: int | None = None) -> dict
         query += f" AND recording_id IN ({ids} UNION ALL SELECT id || '{SUMMARY}' FROM ({ids}))"
     uses = {entry_id: Use(*use) for entry_id, *use in library.run(query, box)}
     sent = set(library.column("SELECT recording_id FROM sends WHERE box = ?", box))
+    steered, aside, as_usual = courses(library, source_id), all_set_aside(library), Course(None, {})
 
     def candidate(recording: Recording) -> Candidate:
         whole, summary = uses.get(recording.id, UNUSED), uses.get(recording.id + SUMMARY, UNUSED)
         if whole.position_s and whole.verdict == "none" and in_the_credits(whole.position_s, recording):
             whole = whole._replace(verdict="heard")
-        return Candidate(recording.id, recording, whole, summary, recording.id in sent)
+        opening, out_of_turn = steered.get(recording.source_id, as_usual)
+        is_begun = whole.position_s or summary.position_s
+        waits = out_of_turn.get(recording.id) or (None if is_begun else aside.get(recording.id))
+        opens = recording.id == opening
+        return Candidate(recording.id, recording, whole, summary, recording.id in sent, waits, opens)
 
     return {source: list(map(candidate, series)) for source, series in in_order(library, source_id).items()}
 

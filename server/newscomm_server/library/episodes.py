@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from newscomm_server.library.database import Library, columns
+from newscomm_server.library.naming import folded
 from newscomm_shared.structure import Chapter
+
+# As one of a feed's newest; as the next in a series' order; or because the admin asked for this one.
+WantedFor = Literal["feed", "order", "admin"]
 
 
 class StoredEpisode(NamedTuple):
@@ -25,6 +29,8 @@ class StoredEpisode(NamedTuple):
     listed: bool = True
     wanted: bool = False
     validator: str | None = None  # Of the part downloaded so far.
+    duration_s: float | None = None  # As the feed has it.
+    wanted_for: WantedFor = "feed"
 
     def chapters_within(self, duration_s: float) -> tuple[Chapter, ...]:
         chapters = dict(self.fetched_chapters or self.chapters)
@@ -48,12 +54,13 @@ def offering(library: Library, recording_id: str) -> StoredEpisode | None:
     return library.record(StoredEpisode, query, recording_id)
 
 
-def furthest_begun(library: Library, feed_id: int) -> list[str]:
+def furthest_begun(library: Library, feed_id: int, before: str) -> list[str]:
     """Return the `name_key` that each listener has reached."""
     return library.column(
         """SELECT max(e.name_key) FROM episodes e JOIN listenings l USING (recording_id)
-        WHERE e.feed_id = ? AND (l.position_s > 0 OR l.verdict != 'none') GROUP BY l.box""",
-        feed_id,
+        WHERE e.feed_id = ? AND e.name_key < ? AND (l.position_s > 0 OR l.verdict != 'none')
+        GROUP BY l.box""",
+        *(feed_id, before),
     )
 
 
@@ -61,18 +68,40 @@ def unlist_all(library: Library, feed_id: int) -> None:
     library.run("UPDATE episodes SET listed = 0 WHERE feed_id = ?", feed_id)
 
 
-def save_listed(library: Library, episode: StoredEpisode) -> None:
-    """Add an episode, or update what its feed says of a known one."""
-    library.run(
+def put_all_first(library: Library, feed_id: int, source_id: int) -> None:
+    """Keys are about to take another form. What the feed no longer lists gets none, and comes first."""
+    library.run("UPDATE episodes SET name_key = ' ' || name_key WHERE feed_id = ?", feed_id)
+    library.run("UPDATE recordings SET name_key = ' ' || name_key WHERE source_id = ?", source_id)
+
+
+def save_listed(library: Library, episode: StoredEpisode) -> int:
+    """Add an episode, or update what its feed says of a known one. Returns its id."""
+    episode_id: int = library.value(
         """INSERT INTO episodes (id, feed_id, guid, address, title, published, seen, name_key, chapters,
-            chapters_address, transcript_address, recording_id)
+            chapters_address, transcript_address, recording_id, duration_s, words)
         VALUES (nullif(:id, 0), :feed_id, :guid, :address, :title, :published, :seen, :name_key, :chapters,
-            :chapters_address, :transcript_address, :recording_id)
+            :chapters_address, :transcript_address, :recording_id, :duration_s, :words)
         ON CONFLICT (id) DO UPDATE SET guid = :guid, address = :address, title = :title,
             published = :published, seen = :seen, name_key = :name_key, chapters = :chapters,
-            chapters_address = :chapters_address, transcript_address = :transcript_address, listed = 1""",
-        **episode._asdict() | {"chapters": json.dumps(episode.chapters)},
+            chapters_address = :chapters_address, transcript_address = :transcript_address, listed = 1,
+            duration_s = :duration_s, words = :words
+        RETURNING id""",
+        **episode._asdict() | {"chapters": json.dumps(episode.chapters), "words": folded(episode.title)},
     )
+    return episode_id
+
+
+def set_wanted_for(library: Library, episode_id: int, wanted_for: WantedFor) -> None:
+    library.run("UPDATE episodes SET wanted_for = ? WHERE id = ?", wanted_for, episode_id)
+
+
+def send_once_fetched(library: Library, episode_id: int, box: str) -> None:
+    library.run("INSERT OR IGNORE INTO episode_sends VALUES (?, ?)", box, episode_id)
+
+
+def take_sends(library: Library, episode_id: int) -> list[str]:
+    """Return the boxes that are waiting for an episode, and forget them."""
+    return library.column("DELETE FROM episode_sends WHERE episode_id = ? RETURNING box", episode_id)
 
 
 def set_wanted(library: Library, episode_id: int, wanted: bool) -> None:

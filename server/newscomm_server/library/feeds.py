@@ -1,10 +1,13 @@
 """Subscriptions. An address is secret, so a record that holds one is never shown."""
 
 import hashlib
+import time
 from typing import NamedTuple
 
 from newscomm_server.library.database import Library
+from newscomm_server.library.sources import Source
 from newscomm_server.settings import SourceKind
+from newscomm_shared.errors import NewsCommError
 
 
 class StoredFeed(NamedTuple):
@@ -13,7 +16,7 @@ class StoredFeed(NamedTuple):
     name: str
     kind: SourceKind
     kind_chosen: bool
-    serial: bool
+    serial: bool  # Whether its episodes are in order of their numbers, as a book's are.
     address: str  # Empty once unsubscribed.
     own_host: str | None
     etag: str | None
@@ -21,16 +24,30 @@ class StoredFeed(NamedTuple):
     polled: float | None
     trouble: str | None
     filed_as_news: int | None
+    own_serial: int | None  # Whether it is a serial, whatever its kind.
+    former_kind: SourceKind | None
+    redirected: float  # When the admin last changed its kind or its start.
 
 
 _FEEDS = """SELECT f.id, source_id, name, kind, kind_chosen, serial, coalesce(address, ''), own_host, etag,
-        modified, polled, reason, filed_as_news
+        modified, polled, reason, filed_as_news, own_serial, former_kind, redirected
     FROM feeds f JOIN sources s ON s.id = f.source_id
     LEFT JOIN jobs j ON j.stage = 'poll' AND j.subject = CAST(f.id AS TEXT)"""
 
 
 def feed_by_id(library: Library, feed_id: int) -> StoredFeed:
     return library.records(StoredFeed, f"{_FEEDS} WHERE f.id = ?", feed_id)[0]
+
+
+def feed_of(library: Library, source_id: int) -> StoredFeed | None:
+    """This also finds one that was unsubscribed."""
+    return library.record(StoredFeed, f"{_FEEDS} WHERE source_id = ?", source_id)
+
+
+def find_feed(library: Library, source: Source) -> StoredFeed:
+    if not (feed := feed_of(library, source.id)):
+        raise NewsCommError(f"{source.name} is not a subscription")
+    return feed
 
 
 def feed_by_address(library: Library, address: str) -> StoredFeed | None:
@@ -62,9 +79,23 @@ def save_answer(library: Library, feed: StoredFeed) -> None:
     """Store what a feed's server has said of it."""
     library.run(
         """UPDATE feeds SET address = :address, own_host = :own_host, etag = :etag, modified = :modified,
-        serial = :serial, filed_as_news = :filed_as_news WHERE id = :id""",
+        serial = :serial, own_serial = :own_serial, filed_as_news = :filed_as_news WHERE id = :id""",
         **feed._asdict(),
     )
+
+
+def hold_kind(library: Library, feed_id: int) -> None:
+    """No poll will guess it again."""
+    library.run("UPDATE feeds SET kind_chosen = 1 WHERE id = ?", feed_id)
+
+
+def set_former_kind(library: Library, feed_id: int, kind: SourceKind) -> None:
+    """The next poll then reads the feed whole, since its order depends on its kind."""
+    library.run("UPDATE feeds SET former_kind = ?, etag = NULL, modified = NULL WHERE id = ?", kind, feed_id)
+
+
+def set_redirected(library: Library, feed_id: int) -> None:
+    library.run("UPDATE feeds SET redirected = ? WHERE id = ?", time.time(), feed_id)
 
 
 def set_polled(library: Library, feed_id: int, when: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from newscomm_server.analysis.prepare import loudness_of
 from newscomm_server.analysis.salience import grade_points
 from newscomm_server.audio.decode import AudioError, audio_hash
+from newscomm_server.delivery.preferences import send_fetched
 from newscomm_server.feeds import selection
 from newscomm_server.feeds.catalogue import alias_of
 from newscomm_server.library import episodes, jobs, published, recordings, words_work
@@ -53,6 +54,8 @@ def work(task: Task) -> None:
                 recordings.add_alias(library, recording_id, guid)
             episodes.link(library, episode.id, recording_id)
             jobs.finish(library, task.job)  # With the rest, so that a crash cannot admit it twice.
+            if recording := recordings.recording_by_id(library, recording_id):
+                send_fetched(library, episode.id, recording)
         # Before the commit: a crash may cost a download, but leaves no litter.
         selection.discard_download(library, episode_id)
 

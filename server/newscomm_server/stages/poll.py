@@ -4,6 +4,7 @@ from newscomm_server.feeds import catalogue, selection
 from newscomm_server.feeds.addresses import FeedError
 from newscomm_server.feeds.fetch import fetch_feed
 from newscomm_server.feeds.web import Access
+from newscomm_server.library import jobs
 from newscomm_server.library.feeds import feed_by_id
 from newscomm_server.stages.workers.task import Later, Task
 
@@ -19,5 +20,6 @@ def work(task: Task) -> None:
             selection.choose(library, feed_by_id(library, feed.id))
         raise Later(str(error), error.wait_s) from None
     with library.transaction():
-        if feed_by_id(library, feed.id).address == feed.address:
+        # A change of kind meanwhile has queued another poll, which reads the feed whole.
+        if feed_by_id(library, feed.id).address == feed.address and jobs.is_current(library, task.job):
             catalogue.accept(library, feed.id, fetched)

@@ -3,9 +3,12 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from newscomm_server.delivery import series
 from newscomm_server.delivery.why import Whereabouts
 from newscomm_server.feeds.subscriptions import subscriptions, unsubscribe
+from newscomm_server.library.back_catalogue import count_offers
 from newscomm_server.library.boxes import all_boxes
+from newscomm_server.library.feeds import feed_of, find_feed
 from newscomm_server.library.finding import recordings_of, search_titles
 from newscomm_server.library.rhythm import rhythm_of
 from newscomm_server.library.search import search
@@ -14,10 +17,10 @@ from newscomm_server.library.sources import (
     RepeatRule,
     Source,
     SummaryRule,
-    set_source,
     source_by_id,
     tallies,
 )
+from newscomm_server.library.starts import start_of
 from newscomm_server.library.transcripts import outstanding
 from newscomm_server.settings import SourceKind
 from newscomm_server.web.helpers import PAGE, choice, done, found, library, number, page_start
@@ -43,11 +46,15 @@ def index() -> str:
 
 @pages.get(SOURCE)
 def show(source_id: int) -> str:
+    stored = feed_of(library(), source_id)
     return render_template(
         "source.html",
         source=(source := _source(source_id)),
         is_daily_news=rhythm_of(library(), source).is_daily_news,
         feed=next((one for one in subscriptions(library()) if one.source_id == source_id), None),
+        episodes=count_offers(library(), stored.id) if stored else 0,
+        waiting=series.count_waiting(library(), source_id) if stored and not stored.address else 0,
+        starts_at=start_of(library(), source_id),
         rows=recordings_of(library(), source_id, PAGE + 1, page_start()),
         boxes=[Whereabouts(library(), box, source_id) for box in all_boxes(library())],
         start=page_start(),
@@ -57,9 +64,9 @@ def show(source_id: int) -> str:
 
 @pages.post(SOURCE)
 def change(source_id: int) -> ResponseReturnValue:
-    set_source(
+    series.change_source(
         library(),
-        _source(source_id).id,
+        _source(source_id),
         kind=choice("kind", SourceKind),
         speed=number("speed"),
         shorten_pauses="shorten_pauses" in request.form,
@@ -72,5 +79,10 @@ def change(source_id: int) -> ResponseReturnValue:
 
 @pages.post(f"{SOURCE}/unsubscribe")
 def stop_feed(source_id: int) -> ResponseReturnValue:
-    name = unsubscribe(library(), f"#{source_id}")
-    return done(f"Unsubscribed from {name}. Its recordings stay.", url_for(".show", source_id=source_id))
+    source, said = _source(source_id), []
+    if find_feed(library(), source).address or "off_boxes" not in request.form:
+        said.append(f"Unsubscribed from {unsubscribe(library(), f'#{source_id}')}. Its recordings stay.")
+    if "off_boxes" in request.form:
+        series.take_off_boxes(library(), source_id)
+        said.append("Its waiting episodes leave the boxes at their next sync.")
+    return done(" ".join(said), url_for(".show", source_id=source_id))
