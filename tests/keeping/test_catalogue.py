@@ -178,9 +178,8 @@ def test_a_podcast_that_becomes_a_book_plays_from_its_first_part_by_number(famil
 
 
 def test_a_kind_that_was_saved_holds(family, site):
-    site.pages["/feed"] = rss(
-        item(1, date=START, extra="<itunes:duration>60</itunes:duration>"), title="News"
-    )
+    short = "<itunes:duration>60</itunes:duration>"
+    site.pages["/feed"] = rss(item(1, extra=short), title="News")
     assert "(news)" in family.admin("feed", "add", f"{site.root}/feed")
     family.admin("source", "News", "--kind", "podcast")
     site.pages["/feed"] = rss(item(2, extra=short), title="News")

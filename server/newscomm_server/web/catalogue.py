@@ -44,9 +44,8 @@ def fetch(source_id: int) -> ResponseReturnValue:
         return _back(source_id, f"“{offer.title}” will be fetched.")
     box = find_box(library(), request.form["box"]).name
     preferences.send(library(), box, offer)
-    return _back(
-        source_id, f"“{offer.title}” goes to {box}{' once it is fetched' * (offer.state != 'ready')}."
-    )
+    when = "at its next sync" if offer.state == "ready" else "once it is fetched"
+    return _back(source_id, f"“{offer.title}” goes to {box} {when}.")
 
 
 @pages.post("/start")
