@@ -73,6 +73,7 @@ def main() -> int:
             measure(f"`server {' '.join(words)}`", partial(command, *words))
         with started("server", "run", "--home", home) as daemon:
             address = address_of(daemon)
+            urlopen(address).read()  # The console takes a moment to start.
             measure("The first page", partial(page, "episodes"))
             measure("The last page", partial(page, f"episodes?from={EPISODES - 40}"))
             measure("A search", partial(page, "episodes?words=harbour+bridge"))
