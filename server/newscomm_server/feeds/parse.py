@@ -35,6 +35,7 @@ class Episode:
     chapters: tuple[Chapter, ...]
     chapters_address: str
     transcript_address: str
+    notes: str = ""  # HTML or plain text.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ def speakable(title: str) -> str:
 
 def _extras(entry: Any, digest: Digest) -> Extras:
     index = _table(entry, "extras").get("index")
-    return digest.extras[int(index)] if index else Extras([], [])
+    return digest.extras[int(index)] if index else Extras([], [], [])
 
 
 def _episode(entry: Any, extras: Extras, base: str, language: str, dates: Dates) -> Episode | None:
@@ -114,6 +115,7 @@ def _episode(entry: Any, extras: Extras, base: str, language: str, dates: Dates)
         chapters=tuple(Chapter(start_s, speakable(title)) for start_s, title in chapters),
         chapters_address=resolve(base, _table(entry, "podcast_chapters").get("url", "")),
         transcript_address=resolve(base, _best_transcript(extras.transcripts, language)),
+        notes="".join(extras.fullest_notes),
     )
 
 
