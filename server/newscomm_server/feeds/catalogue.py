@@ -103,7 +103,6 @@ def _list(
             chapters_address=episode.chapters_address,
             fetched_chapters=[],
             transcript_address=episode.transcript_address,
-            duration_s=episode.duration_s,
             recording_id=recordings.known_as(library, alias) if guids[episode.guid] == 1 else None,
         )
         save_notes(library, episodes.save_listed(library, now_is), as_text(episode.notes))

@@ -99,7 +99,11 @@ class WatchFolder(NamedTuple):
             title, mark = split_mark(name) if kind == "book" else (name, "")
             if mark and not re.search(r"\d", mark):
                 name = f"{title} {mark.split()[0]}"
-            folders = (re.sub(r"(?:[^\w\uf780-\uf7ff]|\d)*\d(?:[^\w\uf780-\uf7ff]|\d)*", " ", without_dates(name, "0")),)
+            folders = (
+                re.sub(
+                    r"(?:[^\w\uf780-\uf7ff]|\d)*\d(?:[^\w\uf780-\uf7ff]|\d)*", " ", without_dates(name, "0")
+                ),
+            )
         named = [one for one in folders if name_to_words(storable(one))]
         return source_at(kind, named or [self._name_for_loose(kind)])
 

@@ -1,12 +1,12 @@
 """How closely a few typed words name a title."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum
 
+from newscomm_server import titles
+
 MOST_WORDS = 30
-_ACCENTS = re.compile("[\u0300-\u036f'\u2018\u2019]")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -20,7 +20,7 @@ class Closeness(IntEnum):
 
 def folded(text: str) -> str:
     """Return its words without case, accents or leading zeros, with a space on both sides of each."""
-    words = _WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold())
+    words = _WORD.findall(titles.folded(text))
     return f" {' '.join(word.lstrip('0') or '0' for word in words)} "
 
 

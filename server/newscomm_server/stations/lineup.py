@@ -46,7 +46,7 @@ def add(library: Library, address: str, *, name: str, at: str, minutes: float) -
         raise NewsCommError("the station needs a name")
     _check_times(Schedule(at), minutes)
     old = _named(library, name)
-    warning = None if old and old.address == address else _try(address)
+    warning = None if old and old.address == address else _try(address, library.home.settings.user_agent)
     with library.change():
         old = _named(library, name)
         if not old and len(stations.all_stations(library)) >= MOST_STATIONS:
@@ -90,14 +90,14 @@ def _check_times(schedule: Schedule, minutes: float) -> None:
         )
 
 
-def _try(address: str) -> str | None:
+def _try(address: str, user_agent: str) -> str | None:
     """Refuse what can never be recorded, and return any trouble that may pass."""
     # Imported late, so that the status does not load the HTTP client.
     from newscomm_server.stations.hls import Unusable
     from newscomm_server.stations.streams import listen
 
     try:
-        with closing(listen(address, since=time.time(), until=time.time() + TRY_S)) as stream:
+        with closing(listen(address, user_agent, since=time.time(), until=time.time() + TRY_S)) as stream:
             next(stream)
     except Unusable as error:
         raise NewsCommError(f"not added: {error}") from None

@@ -16,9 +16,9 @@ _HEAD_BYTES = 512
 _LINKS = re.compile(r"#extm3u|\[playlist\]|^\w+://\S+\s*$", re.IGNORECASE | re.MULTILINE)
 
 
-def listen(address: str, *, since: float, until: float) -> Generator[Chunk]:
+def listen(address: str, user_agent: str, *, since: float, until: float) -> Generator[Chunk]:
     """Yield audio from as near `since` as the server keeps it. It ends only by raising FeedError."""
-    access = web.Access(address, host_of(address), is_station=True)
+    access = web.Access(address, host_of(address), user_agent, is_station=True)
     waiting, failures, has_begun = [address], [], False
     for _ in range(MOST_LINKS):
         try:

@@ -10,7 +10,18 @@ from werkzeug.exceptions import HTTPException
 
 from newscomm_server.home import Home
 from newscomm_server.library.database import Library
-from newscomm_server.web import adding, boxes, catalogue, notes, overview, recordings, sources, stations, three, today
+from newscomm_server.web import (
+    adding,
+    boxes,
+    catalogue,
+    notes,
+    overview,
+    recordings,
+    sources,
+    stations,
+    three,
+    today,
+)
 from newscomm_server.web.guards import guard
 from newscomm_server.web.uploads import LARGEST_BYTES
 from newscomm_shared.errors import NewsCommError
