@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from benchmarks.places import DATA
 from newscomm_server.stories import events, meaning
+from newscomm_server.words.captions import load_captions
 from newscomm_server.words.transcript import Sentence
 from newscomm_shared.structure import Story
 from training.programmes import rows_beside
@@ -58,3 +59,15 @@ def retellings(name: str) -> Iterator[Retelling]:
             yield Retelling(heard, re.sub(r"\{(.*?)\|(.*?)\}", r"\1", text), "")
             changed = re.sub(r"\{(.*?)\|(.*?)\}", r"\2", text)
             yield Retelling(heard, re.sub(r"(?<=\.) (?=[A-Z])", "\n", changed), change)
+
+
+def real_stories(count: int) -> list[str]:
+    """The first story of about half a minute in each held-out bulletin."""
+    found = []
+    for path in bulletins(*HELD_OUT[0]):
+        said, starts_s = load_captions(path), [float(row["start_s"]) for row in rows_beside(path)]
+        texts = (
+            "\n".join(one.text for one in said if a <= one.start_s + 0.01 < b) for a, b in pairwise(starts_s)
+        )
+        found += [text for text in texts if 400 < len(text) < 650][:1]
+    return found[:count]

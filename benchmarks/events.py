@@ -1,18 +1,18 @@
 """How well stories are linked by event, and known to add nothing. Exits 1 if a target is missed.
 
-python -m benchmarks.events [links] [kindred] [news] [speed]
+python -m benchmarks.events [links] [kindred] [news] [spoken] [speed]
 """
 
 import json
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 from io import StringIO
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks import event_cases
+from benchmarks import event_cases, event_takes
 from benchmarks.places import DATA
 from benchmarks.targets import Targets, heading, row
 from newscomm_server.stories import events, overlap, telling
@@ -22,6 +22,8 @@ from newscomm_server.words.captions import load_captions
 from newscomm_server.words.transcript import Sentence
 from newscomm_shared.cli import main
 from training import programmes
+
+_COLUMNS = "Same facts", "Shortened", "A changed fact", "Shortened"
 
 
 def links(targets: Targets) -> None:
@@ -66,12 +68,9 @@ def kindred(targets: Targets) -> None:
 
 
 def news(targets: Targets) -> None:
-    heading("Retellings", "Same facts", "Shortened", "A changed fact", "Shortened")
+    heading("Retellings", *_COLUMNS)
     for name in ("tuning", "held-out"):
-        judged = [(one, is_all_known(one.text, one.heard)) for one in event_cases.retellings(name)]
-        same = [is_known for one, is_known in judged if not one.change]
-        wrong = [one.change for one, is_known in judged if one.change and is_known]
-        row(name, len(same), sum(same), len(judged) - len(same), len(wrong))
+        same, wrong = _judge(name, event_cases.retellings(name))
     targets.check(not wrong, f"changed retellings that are shortened: {', '.join(wrong) or 'none'}")
     targets.check(
         sum(same) >= 0.7 * len(same), f"{sum(same) / len(same):.0%} of the others are, at least 70%"
@@ -88,6 +87,26 @@ def news(targets: Targets) -> None:
     shortened = [new.text for new, old in pairs if events.adds_nothing(new, old)]
     print(f"\nOf {len(pairs)} kindred stories in successive real bulletins, {len(shortened)} are shortened.")
     print(*shortened, sep="\n\n")
+
+
+def spoken(targets: Targets) -> None:
+    """The first run makes and transcribes 20 minutes of speech."""
+    heading("Through Piper and Whisper", *_COLUMNS)
+    wrong = []
+    for name, count in (("tuning", 30), ("held-out", None)):
+        reworded, reread = event_takes.retellings(list(event_cases.retellings(name))[:count])
+        wrong += _judge(f"{name}, reworded", reworded)[1] + _judge(f"{name}, one script", reread)[1]
+    _judge("held-out, real scripts", event_takes.real_scripts(event_cases.real_stories(4)))
+    targets.check(not wrong, f"spoken changed retellings that are shortened: {', '.join(wrong) or 'none'}")
+
+
+def _judge(name: str, cases: Iterable[event_cases.Retelling]) -> tuple[list[bool], list[str]]:
+    """Print a row. Return whether each with the same facts is shortened, and the changes that are missed."""
+    judged = [(one, is_all_known(one.text, one.heard)) for one in cases]
+    same = [is_known for one, is_known in judged if not one.change]
+    wrong = [one.change for one, is_known in judged if one.change and is_known]
+    row(name, len(same), sum(same), len(judged) - len(same), len(wrong))
+    return same, wrong
 
 
 def speed(targets: Targets) -> None:
@@ -113,7 +132,7 @@ def _gists(sentences: Sequence[Sentence]) -> list[events.Gist]:
 if __name__ == "__main__":
     if not event_cases.bulletins("2020", "2022"):
         sys.exit(f"needs {DATA}/transcripts; set NEWSCOMM_TEST_DATA")
-    parts, targets = {part.__name__: part for part in (links, kindred, news, speed)}, Targets()
+    parts, targets = {part.__name__: part for part in (links, kindred, news, spoken, speed)}, Targets()
     for name in sys.argv[1:] or parts:
         parts[name](targets)
     sys.exit(targets.report())

@@ -20,7 +20,16 @@ def follows(claim: str, known: str) -> float:
 
 def is_everyday(word: str) -> bool:
     """Say whether the model has the word whole in small letters, as it has few names."""
-    return len(_tokenizer().encode(word.lower(), add_special_tokens=False)) == 1
+    return _is_whole(word.lower())
+
+
+def is_known(word: str) -> bool:
+    """Say whether it is an everyday word or a well-known name."""
+    return _is_whole(word.lower()) or _is_whole(word.title())
+
+
+def _is_whole(word: str) -> bool:
+    return len(_tokenizer().encode(word, add_special_tokens=False)) == 1
 
 
 @cache

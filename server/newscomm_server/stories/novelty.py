@@ -4,11 +4,13 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 
 from newscomm_server.models import ModelError
-from newscomm_server.stories.entailment import follows, is_everyday
+from newscomm_server.stories.credits import without_credits
+from newscomm_server.stories.entailment import follows, is_everyday, is_known
 from newscomm_server.stories.figures import in_figures
+from newscomm_server.stories.mishearings import are_one, mended
 from newscomm_server.stories.outcomes import outcomes
 from newscomm_server.stories.terms import COMMON, is_english, sound, stem, words
 
@@ -17,6 +19,9 @@ log = logging.getLogger(__name__)
 _SURE, _LIKELY = 0.9, 0.5
 _NEAR = 5  # Words, from a verb to whoever does it or has it done to them.
 _LONGEST = 4000  # Characters. Whatever is longer is no item of a bulletin.
+_LONGEST_RUN = 8  # Sentences.
+# Whisper adds, drops and swaps these.
+_SLIGHT = re.compile(r"\b(?:[Tt]he|[Aa]nd?|a|^A|(?<=[.,] )A) (?!few|little)")
 _SHORT_FORMS = {
     r"\bwon't": "will not",
     r"\bcan(?:'t|not)\b": "can not",
@@ -39,10 +44,12 @@ _PHRASES = (
     r"\b(?:less than|fewer than|under|nearly|almost) (\d+)",
     r"\b(?:last|this|next) (?:night|week|weekend|month|year)\b",
 )
-_MAYBE = r"may|might|could"
+_MAYBE = r"may|might|could|threaten\w* to"
 _WILL = r"will|would|(?:is|are|due|set|expected|going|plans?|about) to|(?:is|are) (?:expected|due|going)"
 _DONE = r"\b(?:has|have) (?:(?:been|now|just|already) )*\w+"
-_PAST = r"\b(?:\w{2,}ed|was|were|rose|fell|won|lost|beat|left|took|made|met|held|began|went|found|struck)\b"
+_SPLICE = r", (?=(?:and|but|the|an?|it|he|she|they|there) )"
+_IRREGULAR = "was|were|rose|fell|won|lost|beat|left|took|made|met|held|began|went|found|struck"
+_PAST = rf"\b(?!expected)(?:\w{{2,}}ed|{_IRREGULAR})\b"
 # Words that change a sentence by coming or going.
 _LOADED = re.compile(
     r"not?|never|without|against|if|unless|may|might|could|expected|likely|alleged(?:ly)?|suspected|former|all"
@@ -58,9 +65,10 @@ def is_all_known(story: str, heard: str) -> bool:
     if not is_english(story, heard):
         return {_letters(one) for one in story.splitlines()} <= {_letters(one) for one in heard.splitlines()}
     known = _plain(heard).splitlines()
-    runs = {_letters(" ".join(known[a:b])) for a, b in combinations(range(len(known) + 1), 2) if b - a <= 4}
-    claims = [one for one in _spelt_as(_plain(story), heard).splitlines() if _letters(one) not in runs]
     try:
+        if not _unrepeated(_plain(story).splitlines(), known):
+            return True  # With no need of the model.
+        claims = _claims(_plain(story), _plain(heard))
         rules = _has_new_outcome, _is_surer, _swaps_roles, _has_new_fact
         is_changed = any(rule(one, known) for rule in rules for one in claims)
         return not is_changed and all(_is_implied(one, known) for one in claims)
@@ -81,16 +89,47 @@ def _letters(text: str) -> str:
     return re.sub(r"(?<!\d)[\s,.]|[\s,.](?!\d)|(?<=\w)-(?!\d)|[\"'!:;\u201c\u201d]", "", text.casefold())
 
 
+def _claims(story: str, heard: str) -> list[str]:
+    """The sentences that are left to judge, once mishearings, repeats and credits are gone."""
+    lines, known = _spelt_as(mended(story, heard, _is_weighty), heard).splitlines(), heard.splitlines()
+    # Where the stops differ, a credit may be plain on one side only.
+    return _unrepeated(without_credits(_unrepeated(lines, known)), without_credits(known))
+
+
+def _unrepeated(lines: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Leave out whole sentences that were heard, wherever Whisper put the stops among them."""
+    heard = {said for _, said in _runs(known)}
+    repeated = {n for run, said in _runs(lines) if said in heard for n in run}
+    return [line for n, line in enumerate(lines) if n not in repeated]
+
+
+def _runs(lines: Sequence[str]) -> Iterator[tuple[range, str]]:
+    for first in range(len(lines)):
+        for stop in range(first + 1, min(first + _LONGEST_RUN, len(lines)) + 1):
+            yield range(first, stop), _letters(_SLIGHT.sub("", " ".join(lines[first:stop])))
+
+
+def _is_weighty(text: str) -> bool:
+    """Such words are never taken for a mishearing."""
+    said = words(text.lower())
+    return any(one[0].isdigit() or _FACTS.fullmatch(one) or _LOADED.fullmatch(one) for one in said)
+
+
 def _spelt_as(story: str, heard: str) -> str:
     """Spell each name as it was spelt before, even if it was then one word and is now two."""
-    said = words(heard)
+    said, told = words(heard), words(story)
     names = {sound(one): one for one in said if one[0].isupper() and len(one) > 3}
-    for first, second in pairwise(words(story)):
+    for first, second in pairwise(told):
         if first[0].isupper() and (name := names.get(sound(first + second))):
             story = story.replace(f"{first} {second}", name)
-    return re.sub(
-        r"\b[A-Z]\w{3,}", lambda one: one[0] if one[0] in said else names.get(sound(one[0]), one[0]), story
-    )
+
+    def as_before(name: str) -> str:
+        if name.islower() and is_known(name):
+            return name
+        misheard = (one for one in names.values() if one not in told and are_one(name, one))
+        return name if name in said else names.get(sound(name)) or next(misheard, name)
+
+    return re.sub(r"\b[A-Za-z]\w{3,}", lambda one: as_before(one[0]), story)
 
 
 def _stems(text: str) -> list[str]:
@@ -140,7 +179,8 @@ def _is_surer(claim: str, known: Sequence[str]) -> bool:
         if (open_ - settled).intersection(_stems(stated)):
             return True
     # The verb may be another, as in "is expected" and "has been called".
-    closest = _grounds(claim, known)[0]
+    # Whisper runs sentences together, so a past tense in another clause proves nothing.
+    closest = _grounds(claim, [clause for one in known for clause in re.split(_SPLICE, one)])[0]
     is_past = re.search(_PAST, closest) and not re.search(rf"\b(?:{_MAYBE}|{_WILL})\b", closest)
     return not (is_past or re.search(_DONE, closest)) and bool(
         set(_stems(done)) - set(_stems(" ".join(known)))

@@ -15,6 +15,7 @@ _WORDS = {
     "down": r"fall\w*|fell|drop\w*|lower\w*|declin\w+|decreas\w+|shrank|(?<!ed )(?<!step )down",
     "approved": r"pass(?:e[ds])?|approv\w+|accept\w+|upheld",
     "refused": r"reject\w*|refus\w+|veto\w*|blocked|(?:turned|voted|struck) down",
+    "advised": r"advis(?:e[ds]?|ing)|urg(?:e[ds]?|ing)|recommend\w*",
     "quit": r"resign\w*|quits?|step\w* down",
     "dismissed": r"sacked|fired|dismissed|ousted",
     "ended": r"ended|cancell?ed|called off|abandoned|suspended|postponed",
