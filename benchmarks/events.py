@@ -90,7 +90,7 @@ def news(targets: Targets) -> None:
 
 
 def spoken(targets: Targets) -> None:
-    """The first run makes and transcribes 20 minutes of speech."""
+    """The first run makes and transcribes 27 minutes of speech."""
     heading("Through Piper and Whisper", *_COLUMNS)
     wrong = []
     for name, count in (("tuning", 30), ("held-out", None)):
