@@ -20,6 +20,7 @@ from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.recordings import recording_by_id
 from newscomm_server.library.sources import find_source, set_source
 from newscomm_server.library.stories import SUBJECT_TYPE, NewStory
+from newscomm_server.models import ModelError
 from newscomm_server.stages import linking
 from newscomm_server.stages.workers.worker import do_next_job
 from newscomm_shared.links import ROLE, Links
@@ -220,6 +221,20 @@ def test_following_brings_no_telling_that_adds_nothing_to_the_last_one_heard(wor
     assert not world.followed()
     world.tell("worse", FIRE.format(9), ago=HOUR)
     assert world.followed() == ["worse"]
+
+
+def test_a_question_that_a_missing_model_left_open_is_asked_again(world, monkeypatch):
+    def missing(*_):
+        raise ModelError("no network")
+
+    world.tell("early", FIRE.format(2), ago=HOUR)
+    world.tell("late", FIRE.format(2))
+    world.report("early", heard=FIRST)
+    with monkeypatch.context() as patch:
+        patch.setattr("newscomm_server.stages.compare_stories.adds_nothing", missing)
+        assert not world.told("late")
+    jobs.resume(world.library)
+    assert world.told("late") == [0]
 
 
 def test_following_waits_for_the_stories_and_takes_in_a_bulletin_that_was_transcribed_late(world):

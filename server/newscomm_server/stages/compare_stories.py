@@ -13,8 +13,12 @@ def work(task: Task) -> None:
     while pairs := comparisons.unanswered(task.library, AT_ONCE):
         contents = contents_of(task.library, {story_id for pair in pairs for story_id in pair})
         answers = {}
-        for done, (story, heard) in enumerate(pairs):
-            task.report(done / len(pairs))
-            if story in contents and heard in contents:  # Else the question has gone with its story.
-                answers[story, heard] = bool(adds_nothing(gist_of(contents[story]), gist_of(contents[heard])))
-        comparisons.save_answers(task.library, answers)
+        try:
+            for done, (story, heard) in enumerate(pairs):
+                task.report(done / len(pairs))
+                if story in contents and heard in contents:  # Else the question has gone with its story.
+                    answers[story, heard] = bool(
+                        adds_nothing(gist_of(contents[story]), gist_of(contents[heard]))
+                    )
+        finally:  # Without the model the rest stay open, and are asked again.
+            comparisons.save_answers(task.library, answers)

@@ -45,7 +45,10 @@ def _save(library: Library, capture: Capture, address: str, window: Window) -> N
     had = [piece.stat() for piece in pieces_of(library.home, capture)]
     room = BURST_BYTES + MOST_BYTES_PER_S * (window.ends - window.begins) - sum(one.st_size for one in had)
     since, count = had[-1].st_mtime if had else window.begins, len(had)
-    with closing(listen(address, library.home.settings.user_agent, since=since, until=window.ends)) as stream, ExitStack() as opened:
+    with (
+        closing(listen(address, library.home.settings.user_agent, since=since, until=window.ends)) as stream,
+        ExitStack() as opened,
+    ):
         for data, is_first in stream:
             room, count = room - len(data), count + is_first
             if room < 0:

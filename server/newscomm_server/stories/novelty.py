@@ -1,20 +1,16 @@
 """Whether a retelling has anything new. Rules catch the changes that the entailment model overlooks."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise, product
 
-from newscomm_server.models import ModelError
 from newscomm_server.stories.credits import without_credits
 from newscomm_server.stories.entailment import follows, is_everyday, is_known
 from newscomm_server.stories.figures import in_figures
 from newscomm_server.stories.mishearings import are_one, mended
 from newscomm_server.stories.outcomes import outcomes
 from newscomm_server.stories.terms import COMMON, is_english, sound, stem, words
-
-log = logging.getLogger(__name__)
 
 _SURE, _LIKELY = 0.9, 0.5
 _NEAR = 5  # Words, from a verb to whoever does it or has it done to them.
@@ -59,22 +55,18 @@ _PEOPLES |= {"spanish": "spain", "danish": "denmark", "swiss": "switzerland", "n
 
 
 def is_all_known(story: str, heard: str) -> bool:
-    """Each has a sentence a line."""
+    """Each has a sentence a line. Raises ModelError."""
     if not (words(story) and words(heard)) or max(len(story), len(heard)) > _LONGEST:
         return False
     if not is_english(story, heard):
         return {_letters(one) for one in story.splitlines()} <= {_letters(one) for one in heard.splitlines()}
     known = _plain(heard).splitlines()
-    try:
-        if not _unrepeated(_plain(story).splitlines(), known):
-            return True  # With no need of the model.
-        claims = _claims(_plain(story), _plain(heard))
-        rules = _has_new_outcome, _is_surer, _swaps_roles, _has_new_fact
-        is_changed = any(rule(one, known) for rule in rules for one in claims)
-        return not is_changed and all(_is_implied(one, known) for one in claims)
-    except ModelError as error:
-        log.warning("A reworded story will play whole: %s", error)
-        return False
+    if not _unrepeated(_plain(story).splitlines(), known):
+        return True  # With no need of the model.
+    claims = _claims(_plain(story), _plain(heard))
+    rules = _has_new_outcome, _is_surer, _swaps_roles, _has_new_fact
+    is_changed = any(rule(one, known) for rule in rules for one in claims)
+    return not is_changed and all(_is_implied(one, known) for one in claims)
 
 
 def _plain(text: str) -> str:

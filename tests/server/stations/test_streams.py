@@ -21,7 +21,7 @@ def heard(address, count=None):
     """Return the audio, and why it ended."""
     chunks = []
     try:
-        with closing(listen(address, since=0, until=time.time() + 20)) as stream:
+        with closing(listen(address, "Test", since=0, until=time.time() + 20)) as stream:
             for chunk in islice(stream, count):
                 chunks.append(chunk.data)
     except FeedError as error:

@@ -105,13 +105,14 @@ def test_a_story_without_words_is_in_doubt():
     assert not adds_nothing(ferry, wordless)
 
 
-def test_without_the_model_a_reworded_story_plays_whole_and_the_log_says_why(monkeypatch, caplog):
+def test_without_the_model_only_a_reworded_story_gets_no_answer(monkeypatch):
     def absent():
         raise ModelError("no network")
 
     monkeypatch.setattr(entailment, "_tokenizer", absent)
-    assert not adds_nothing(gist(RETOLD), gist(FERRY))
-    assert "no network" in caplog.text
+    assert adds_nothing(gist(FERRY), gist(FERRY))
+    with pytest.raises(ModelError):
+        adds_nothing(gist(RETOLD), gist(FERRY))
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from newscomm_shared.errors import NewsCommError
 
 log = logging.getLogger(__name__)
 _MEANWHILE = dict.fromkeys((Stage.TRANSCRIBE, Stage.FIND_STORIES), "Stories go by the sound; will try again")
+_MEANWHILE[Stage.COMPARE_STORIES] = "Retold stories play whole; will try again"
 
 
 def do_next_job(library: Library, priority: Priority, *, one_pass: bool) -> bool:
