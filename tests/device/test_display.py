@@ -2,6 +2,7 @@ import errno
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -12,16 +13,17 @@ from hypothesis import strategies as st
 from newscomm_device.display.lcd import Frame, Lcd
 from newscomm_device.display.panel import Panel
 from newscomm_device.display.screen import compose
+from newscomm_device.player.state import State
 from newscomm_device.settings import DisplayPins, DisplaySettings
 from newscomm_device.simulator.hd44780 import EmulatedDisplay
-from newscomm_shared.usage import Listening
+from tests.device.test_player import entry
 
 SCREEN = ("Radio: One      ", "▶██▍░░░░  4:05 ✓")
 
 
 def state(source="Radio", title="One", mode="playing", position_s=0.0, duration_s=600.0, speed=1.0):
-    current = SimpleNamespace(id=title, source=source, title=title, chapters=())
-    return SimpleNamespace(listening=Listening(), take=1, headline="", **locals())
+    current = replace(entry("id", duration_s, speed=speed), id=title, source=source, title=title)
+    return State(current=current, mode=mode, take=1).at(position_s)
 
 
 class Socket:

@@ -70,7 +70,7 @@ def test_a_share_that_hangs_holds_up_neither_the_daemon_nor_a_worker(server, tmp
     try:
         for name in ("a.mp3", "b.mp3"):
             with pytest.raises(NewsCommError, match="does not answer"):
-                import_file._check_that_it_answers(share, share / name)
+                import_file.check_that_it_answers(share, share / name)
         assert server.scan()["radio/local.mp3"].state == "ready"
     finally:
         released.set()
