@@ -115,11 +115,11 @@ def _span(byterange: str | None, offset: int) -> tuple[str | None, int]:
 
 
 def _back_to(since: float, segments: Sequence[_Segment]) -> Sequence[_Segment]:
-    """Return the segments that have come since then, and one more to join on by."""
+    """Return those that have come since, and two more: a fetch may have lagged, and a join needs one."""
     wanted_s = time.time() - since
     for place in range(len(segments) - 1, 0, -1):
         if (wanted_s := wanted_s - max(0.1, segments[place].duration_s)) < 0:
-            return segments[place - 1 :]
+            return segments[max(place - 2, 0) :]
     return segments
 
 

@@ -14,7 +14,8 @@ from newscomm_server.stations.schedule import Window
 
 SILENT_DB, PAUSE_S = -50, 4  # Dead air is quieter than this, for longer than this.
 BURST_S = 60  # The most that a server is taken to send from before it was asked.
-_PROBE_S, _RAGGED_S = 1.0, 0.25  # The very end of a piece may be half a frame.
+# Together they fit in a repeat of one short segment. The very end of a piece may be half a frame.
+_PROBE_S, _RAGGED_S = 0.5, 0.25
 _DOUBT_S = 20  # How far the clock may misplace a piece, since HLS comes a segment at a time.
 _SAME = 0.97
 
