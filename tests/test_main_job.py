@@ -33,7 +33,12 @@ def test_a_bulletin_is_dropped_synced_skimmed_and_replaced(tmp_path, generated):
         return Toc.load(server / "boxes" / "car" / "outbox" / "toc.json")
 
     def sync_when_offered(title):
-        eventually(lambda: [entry.title for entry in toc().entries if "title" in entry.files] == [title])
+        eventually(
+            lambda: (
+                [entry.title for entry in toc().entries if {"programme", "part"} <= entry.files.keys()]
+                == [title]
+            )
+        )
         newscomm("device", "sync", "--home", box.root)
         assert [one["title"] for one in json_lines("device", "list", "--json", "--home", box.root)] == [title]
 
@@ -51,8 +56,8 @@ def test_a_bulletin_is_dropped_synced_skimmed_and_replaced(tmp_path, generated):
         point_s = next(time_s for time_s in landings_s(structure, COARSE) if time_s > shown[0]["position_s"])
         audio = soundfile.read(box.media / entry.files["audio"].name, dtype="float32")[0]
         output = soundfile.read(recorded, dtype="float32")[0]
-        name = soundfile.read(box.media / entry.files["title"].name, dtype="float32")[0]
-        assert found_at_s(name[AUDIO_RATE // 2 : 2 * AUDIO_RATE], output) < 0.6
+        name = soundfile.read(box.media / entry.files["programme"].name, dtype="float32")[0]
+        assert found_at_s(name[AUDIO_RATE // 20 : -AUDIO_RATE // 20], output) < 0.1
         half_a_second_on = output[int(10.5 * AUDIO_RATE) : int(11.5 * AUDIO_RATE)]
         assert abs(found_at_s(half_a_second_on, audio) - 0.5 - point_s) < 0.03
         assert abs(shown[1]["position_s"] - point_s) < 0.001

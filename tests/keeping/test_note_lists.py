@@ -223,8 +223,9 @@ def test_a_new_list_reaches_a_running_servers_outbox_with_its_sounds(family, con
     with Library(type(family.home)(family.home.root)) as library:
         toc, voice = Toc(library="", generation=0), library.home.settings.voice
         naming.with_lists(library, "car", toc)
-        assert unspoken(library, voice, 9) == ["Shopping."]
-        save_speech(library, voice, {"Shopping.": (said := MediaFile("0" * 64 + ".opus", 1))})
+        (line,) = unspoken(library, voice, 9)
+        assert line.text == "Shopping."
+        save_speech(library, voice, {line: (said := MediaFile("0" * 64 + ".opus", 1))})
         assert naming.with_lists(library, "car", toc).prompts == {list_prompt("Shopping"): said}
 
 
