@@ -10,7 +10,7 @@ from newscomm_server.feeds.addresses import host_of
 from newscomm_server.feeds.fetch import Fetched
 from newscomm_server.feeds.parse import Episode, Feed
 from newscomm_server.feeds.show_notes import as_text
-from newscomm_server.library import episodes, feeds, jobs, recordings
+from newscomm_server.library import episodes, feeds, jobs, recordings, starts
 from newscomm_server.library.back_catalogue import save_notes
 from newscomm_server.library.database import Library
 from newscomm_server.library.episodes import StoredEpisode
@@ -29,7 +29,7 @@ def accept(library: Library, feed_id: int, fetched: Fetched | None) -> None:
             _describe(library, before := feed_by_id(library, feed_id), fetched, known)
             if fetched.feed.episodes:  # A feed that is empty for a moment removes nothing.
                 stored = feed_by_id(library, feed_id)
-                _list(library, stored, fetched.feed, known, reordered=stored.serial != before.serial)
+                _list(library, stored, fetched, known, reordered=stored.serial != before.serial)
     feed, now = feed_by_id(library, feed_id), time.time()
     feeds.set_polled(library, feed_id, now)
     selection.choose(library, feed)
@@ -75,8 +75,9 @@ def _began_in_bulk(stored: StoredFeed, feed: Feed, known: Sequence[StoredEpisode
 
 
 def _list(
-    library: Library, stored: StoredFeed, feed: Feed, known: Sequence[StoredEpisode], *, reordered: bool
+    library: Library, stored: StoredFeed, fetched: Fetched, known: Sequence[StoredEpisode], *, reordered: bool
 ) -> None:
+    feed, start = fetched.feed, starts.start_of(library, stored.source_id)
     listed = list({(one.guid, one.address): one for one in reversed(feed.episodes)}.values())[::-1]
     dated = stored.kind == "news" or (len(listed) == 1 and not stored.serial)
     matches, now = _match(listed, known, dated=dated), time.time()
@@ -84,7 +85,11 @@ def _list(
     dates = chronology.believed_dates(listed, matches, known, now)
     name_keys = order.name_keys(listed, dates, serial=stored.serial)
     guids = Counter(episode.guid for episode in listed)
-    episodes.unlist_all(library, stored.id)
+    for place, one in matches.items():  # A rerun of the episode that it starts at must not move the start.
+        if start and start.episode_id == one.id and not (reordered or stored.serial):
+            name_keys[place] = one.name_key
+    if not fetched.is_partial:
+        episodes.unlist_all(library, stored.id)
     if reordered:
         episodes.put_all_first(library, stored.id, stored.source_id)
     for place, episode in enumerate(listed):

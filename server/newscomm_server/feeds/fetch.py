@@ -29,6 +29,7 @@ class Fetched:
     access: web.Access  # To use from now on.
     etag: str | None
     modified: str | None
+    is_partial: bool = False  # An older page did not come.
 
 
 class Document(NamedTuple):
@@ -42,6 +43,7 @@ def fetch_feed(
     modified: str | None = None,
     *,
     kind: SourceKind | None = None,
+    in_order: bool = False,
 ) -> Fetched | None:
     """Return None if the feed is unchanged. A new address is adopted only once it has served the feed."""
     conditions = {"If-None-Match": etag, "If-Modified-Since": modified}
@@ -52,7 +54,7 @@ def fetch_feed(
         fetched = _at_new_address(fetched) or fetched
     if kind == "news" or (kind is None and is_bulletins(fetched.feed)):
         return fetched
-    return _with_older_pages(fetched, needs_all=fetched.feed.serial or kind == "book")
+    return _with_older_pages(fetched, needs_all=in_order or fetched.feed.serial or kind == "book")
 
 
 def read_answer(answer: web.Answer) -> Document:
@@ -100,6 +102,7 @@ def _with_older_pages(first: Fetched, *, needs_all: bool) -> Fetched:
         if needs_all:
             raise FeedError(f"its older episodes cannot be listed: {error}", error.wait_s) from None
         log.warning("%s goes without its oldest episodes: %s", first.feed.title, error)
+        first = replace(first, etag=None, modified=None, is_partial=True)  # The next poll reads it whole.
     return replace(first, feed=replace(first.feed, episodes=tuple(episodes)))
 
 

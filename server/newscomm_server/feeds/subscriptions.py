@@ -51,22 +51,29 @@ def subscribe(
     """Fetch a feed and queue its first episodes. Subscribing again changes only what is given."""
     # Imported late, so that planning and listing do not load the parser and the HTTP client.
     from newscomm_server.feeds.catalogue import accept
-    from newscomm_server.feeds.fetch import fetch_feed
+    from newscomm_server.feeds.fetch import Fetched, fetch_feed
     from newscomm_server.feeds.streams import offering_a_station
     from newscomm_server.feeds.twins import twin_of
     from newscomm_server.feeds.web import Access
 
     address = typed(address)
     access = Access(address, host_of(address), library.home.settings.user_agent)
+
+    def known_as(fetched: Fetched) -> StoredFeed | None:
+        known = feed_by_address(library, address) or feed_by_address(library, fetched.access.address)
+        return known or twin_of(library, address, fetched.feed, plain_text(name or ""))
+
     try:
         with offering_a_station(address, name):
             fetched = fetch_feed(access, kind=kind)
+        assert fetched, "only a conditional request finds a feed unchanged"
+        if fetched.feed.next_page and (known := known_as(fetched)):  # What it is says which pages it needs.
+            in_order = course.goes_in_order(library, known)
+            fetched = fetch_feed(access, kind=kind or known.kind, in_order=in_order) or fetched
     except FeedError as error:
         raise FeedError(f"not subscribed: {error}") from None
-    assert fetched, "only a conditional request finds a feed unchanged"
     with library.change():
-        known = feed_by_address(library, address) or feed_by_address(library, fetched.access.address)
-        known = known or twin_of(library, address, fetched.feed)
+        known = known_as(fetched)
         feed_id = _enrol(library, known, address, kind, plain_text(name or ""))
         accept(library, feed_id, fetched)
     return _shown(feed_by_id(library, feed_id))

@@ -12,10 +12,13 @@ from newscomm_server.library.feeds import StoredFeed, all_feeds
 from newscomm_server.titles import NEWS_WORDS
 
 
-def twin_of(library: Library, address: str, feed: Feed) -> StoredFeed | None:
+def twin_of(library: Library, address: str, feed: Feed, name: str = "") -> StoredFeed | None:
     """A title proves nothing, nor does a GUID such as `1`. Nearly all of the episodes must agree as well."""
     for stored in all_feeds(library):
-        is_same_path, is_same_name = _path(stored.address) == _path(address), stored.name == feed.title
+        is_same_path, is_same_name = (
+            _path(stored.address) == _path(address),
+            stored.name in (feed.title, name),
+        )
         if is_same_path and is_same_name and urlsplit(stored.address).query == urlsplit(address).query:
             return stored  # Only the login differs.
         if not (is_same_path or is_same_name):

@@ -1,5 +1,6 @@
 """Put each original in its book, under a title and in a place that depend on the files around it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,13 @@ from newscomm_server.library.sources import NewSource, label_source
 from newscomm_server.settings import SourceKind
 from newscomm_server.titles import name_to_words, plain_text
 
+_NO_PART = re.compile(r"(?i)\.(cue|zip|z\d\d|rar|7z|tar|t?gz|bz2|xz|zst|\d{3}|aa|aaxc?)$")
+
+
+def is_part(path: Path) -> bool:
+    """A cue sheet, an archive or a protected file is listed, but says nothing of where one book ends."""
+    return not _NO_PART.search(path.name)
+
 
 class Neighbours:
     """The originals that bear on some others: those of their books, and of the folders above those."""
@@ -23,9 +31,11 @@ class Neighbours:
         self._groups: dict[NewSource, list[Member]] = defaultdict(list)
         tops = {folder.top_of(path) for path in paths}
         found = {one.id: one for top in tops for one in regrouping.members(library, source_id, top)}
+        self._extras: list[Member] = []
         for one in found.values():
             if one.path.is_relative_to(folder.path):
-                self._groups[folder.source_of(one.path)].append(one)
+                is_extra = not (is_part(one.path) or one.recording_id)
+                (self._extras if is_extra else self._groups[folder.source_of(one.path)]).append(one)
         self._shelves = {above for source in self._groups for above in _above(source.origin)}
         origins = {folder.source_of(path).origin for path in paths}
         origins |= {above for origin in origins for above in _above(origin)}
@@ -44,6 +54,11 @@ class Neighbours:
             # One that has gone may have been left behind when its source's folder was renamed.
             if one.present or one.origin in (source.origin, self._folder.top_origin_of(one.path))
         }
+        parts = {one.path: placing.source for one, placing in placings.items()}
+        for extra in self._extras:  # Each goes with the nearest part, so that it keeps no empty source alive.
+            if near := [path for path in parts if extra.path.is_relative_to(path.parent)]:
+                nearest = max(near, key=lambda path: (len(path.parts), path.stem == extra.path.stem))
+                placings[extra] = Placing(parts[nearest])
         regrouping.place(self._library, placings)
 
     def _placings(self, source: NewSource, files: list[Member]) -> Iterator[tuple[Member, Placing]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from newscomm_server.library import jobs
+from newscomm_server.library import jobs, starts
 from newscomm_server.library.database import Library
 from newscomm_server.library.jobs import Priority, Stage
 from newscomm_server.library.originals import stored_form
@@ -97,6 +97,7 @@ def place(library: Library, placings: Mapping[Member, Placing]) -> None:
                 _inherit(library, old, new)
             _describe(library, file, new, title, name_key)
         for old, targets in moves.items():
+            starts.follow_split(library, old, heirs[old])
             _retire(library, old, heirs[old], min(targets))
         for source_id in ids.values():
             put_in_order(library, source_id)

@@ -1,7 +1,7 @@
 """Where the admin has told a series to go on from, and the listening that this made new again."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from newscomm_server.library import boxes, history
@@ -44,6 +44,19 @@ def rewind(library: Library, source_id: int, box: str, recording_ids: Sequence[s
         history.save_listening(library, box, entry_id, was.amending(verdict="none", position_s=0.0, placed=0))
         if was.verdict != "none":  # A send outlasts its hearing, and would now jump the queue.
             boxes.drop_send(library, box, entry_id)
+
+
+def follow_split(library: Library, source_id: int, heirs: Iterable[int]) -> None:
+    """A start goes with its recording. The other new sources get the order from before it."""
+    for heir in heirs:
+        query = "UPDATE sources SET first = first_before FROM starts WHERE source_id = ? AND id = ?"
+        library.run(query, source_id, heir)
+    query = """INSERT OR IGNORE INTO starts SELECT r.source_id, NULL, r.id, first_before FROM starts s
+        JOIN recordings r ON r.id = recording_id WHERE s.source_id = ? RETURNING source_id"""
+    for heir in library.column(query, source_id):
+        library.run("UPDATE rewound SET source_id = ? WHERE source_id = ?", heir, source_id)
+        library.run("UPDATE sources SET first = 'oldest' WHERE id = ?", heir)
+        clear_start(library, source_id)
 
 
 def clear_start(library: Library, source_id: int) -> None:

@@ -12,7 +12,7 @@ from newscomm_server.audio.cue_sheets import is_sheet
 from newscomm_server.audio.decode import AudioError, Tags, audio_hash, read_tags
 from newscomm_server.dates import recorded_at
 from newscomm_server.delivery.mending import is_usable
-from newscomm_server.folders.grouping import Neighbours, name_apart
+from newscomm_server.folders.grouping import Neighbours, is_part, name_apart
 from newscomm_server.folders.half_copies import checksums_of, continues
 from newscomm_server.folders.layout import PATIENCE_S, WatchFolder, stamp_of, watch_folders
 from newscomm_server.folders.notice import import_again
@@ -47,6 +47,10 @@ def work(task: Task) -> None:
     try:
         if not _is_settled(task, file):
             return
+        if not is_part(file.path) and folder.source_of(file.path).kind == "book":
+            read_missing_tags(task, Neighbours(task.library, folder, file.source_id, [file.path]))
+            with task.library.change():
+                _join_its_book(task.library, folder, file.id)
         if is_sheet(file.path.name):
             import_sheet(task.library, file)
         else:

@@ -5,6 +5,7 @@ from newscomm_server.feeds.addresses import FeedError
 from newscomm_server.feeds.fetch import fetch_feed
 from newscomm_server.feeds.web import Access
 from newscomm_server.library import jobs
+from newscomm_server.library.course import goes_in_order
 from newscomm_server.library.feeds import feed_by_id
 from newscomm_server.stages.workers.task import Later, Task
 
@@ -15,7 +16,8 @@ def work(task: Task) -> None:
         return
     access = Access(feed.address, feed.own_host, library.home.settings.user_agent)
     try:
-        fetched = fetch_feed(access, feed.etag, feed.modified, kind=feed.kind)
+        in_order = goes_in_order(library, feed)
+        fetched = fetch_feed(access, feed.etag, feed.modified, kind=feed.kind, in_order=in_order)
     except FeedError as error:
         with library.transaction():  # A serial's listener moves on, though its feed is down.
             selection.choose(library, feed_by_id(library, feed.id))

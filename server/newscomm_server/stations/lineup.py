@@ -11,7 +11,7 @@ from newscomm_server.library.database import Library
 from newscomm_server.library.sources import NewSource, ensure_source, label_source
 from newscomm_server.library.stations import Capture, Station
 from newscomm_server.stations.schedule import Schedule, Window
-from newscomm_server.titles import plain_text
+from newscomm_server.titles import folded, plain_text
 from newscomm_shared.errors import NewsCommError
 
 MOST_STATIONS = 30
@@ -51,7 +51,7 @@ def add(library: Library, address: str, *, name: str, at: str, minutes: float) -
         old = _named(library, name)
         if not old and len(stations.all_stations(library)) >= MOST_STATIONS:
             raise NewsCommError(f"there are {MOST_STATIONS} stations, which is the limit; remove one first")
-        source_id = ensure_source(library, NewSource(f"station/{name.casefold()}", name, "news"))
+        source_id = ensure_source(library, NewSource(f"station/{folded(name)}", name, "news"))
         label_source(library, source_id, name, None)
         if not old or (old.address, old.schedule, old.length_s) != (address, at, length_s):
             stations.save_station(library, source_id, address, at, length_s)
@@ -75,9 +75,7 @@ def lineup(library: Library) -> list[Shown]:
 
 
 def _named(library: Library, name: str) -> Station | None:
-    return next(
-        (one for one in stations.all_stations(library) if one.name.casefold() == name.casefold()), None
-    )
+    return next((one for one in stations.all_stations(library) if folded(one.name) == folded(name)), None)
 
 
 def _check_times(schedule: Schedule, minutes: float) -> None:

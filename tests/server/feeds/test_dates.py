@@ -6,7 +6,13 @@ from datetime import datetime
 
 import pytest
 
+from newscomm_server.delivery.series import start_at
+from newscomm_server.feeds.addresses import FeedError
 from newscomm_server.feeds.parse import parse_feed
+from newscomm_server.feeds.subscriptions import subscribe
+from newscomm_server.library.back_catalogue import find_part
+from newscomm_server.library.sources import find_source
+from newscomm_server.library.starts import start_of
 from tests.server.feeds.publisher import DAY, HOUR, START, item, reply, rss
 
 SERIAL = "<itunes:type>serial</itunes:type>"
@@ -143,6 +149,39 @@ def test_a_serial_in_pages_starts_at_its_first_part(show, site, extra, kind, end
     site.pages["/page3"] = end
     show.subscribe(kind=kind)
     assert show.wanted() == ["Episode 1", "Episode 2", "Episode 3"]
+
+
+def titles(show):
+    return {title for (title,) in show.library.rows("SELECT title FROM episodes WHERE listed")}
+
+
+def test_a_page_that_fails_takes_nothing_from_a_podcast_s_catalogue(show, site):
+    in_pages(site, "")
+    show.subscribe()
+    site.pages |= {"/feed": site.pages["/feed"] + b" ", "/page2": reply(503)}
+    show.work(until=5)
+    assert (len(titles(show)), show.library.value("SELECT etag FROM feeds")) == (9, None)
+
+
+def test_a_book_in_pages_is_not_added_again_in_part(show, site):
+    in_pages(site, "")
+    show.subscribe(kind="book")
+    site.pages["/page2"] = reply(503)
+    with pytest.raises(FeedError, match="older episodes"):
+        show.subscribe()
+
+
+def test_a_rerun_does_not_move_the_start_and_a_named_feed_is_known_at_a_new_path(show, site):
+    show.publish(*map(item, range(1, 9)))
+    show.subscribe(name="Mine")
+    source = find_source(show.library, "Mine")
+    start_at(show.library, source, find_part(show.library, source, "episode 4"))
+    key = start_of(show.library, source.id).name_key
+    show.publish(*(item(one, date=START + (20 if one == 4 else one) * DAY) for one in range(1, 9)))
+    show.work(until=5)
+    assert start_of(show.library, source.id).name_key == key
+    site.pages["/new"] = site.pages["/feed"]
+    assert subscribe(show.library, f"{site.root}/new", name="Mine").source_id == source.id
 
 
 def test_a_page_that_fails_loses_a_serial_nothing(show, site):

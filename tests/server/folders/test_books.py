@@ -56,6 +56,29 @@ def test_an_authors_books_are_separate_and_later_ones_find_their_places(family):
     assert len({entry.source_id for entry in family.toc().entries}) == 4
 
 
+def test_cue_sheets_and_archives_neither_join_books_nor_split_them(family):
+    add(family, "Austen/Emma", album="Emma")
+    add(family, "Austen/Persuasion", album="Persuasion")
+    add(family, "Kim/Lahore", "Kim/Simla")
+    for _ in range(2):  # They come with the audio, and then change.
+        for name in ("Austen/Emma", "Austen/Persuasion"):
+            sheet = f'FILE "{Path(name).name}.mp3" MP3\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n'
+            family.drop(f"books/{name}.cue", sheet.encode())
+        family.drop("books/Kim/Maps/all.zip", b"PK\3\4" + bytes(100))
+        family.admin("scan")
+        assert sorted(family.sql("SELECT name FROM sources")) == [("Emma",), ("Kim",), ("Persuasion",)]
+
+
+def test_a_start_outlasts_a_split(family):
+    add(family, "Austen/Emma", "Austen/Persuasion")
+    family.admin("scan")
+    family.admin("source", "Austen", "--start-at", "Persuasion")
+    add(family, "Austen/Lady Susan/1")
+    family.admin("scan")
+    family.admin("source", "Persuasion", "--clear-start")
+    assert set(family.sql("SELECT first FROM sources")) == {("auto",)}
+
+
 def test_a_downloaders_files_are_taken_whatever_date_it_gives_them(family):
     family.scan()
     names = ["Talk [abcdefghijk].m4a", "Today_-_05_01_2026_m001abcd_original.m4a", "X.MP3"]
